@@ -1,0 +1,1 @@
+"""Text to expanded documents: analyzers, tables, training and the expansion kernel. No JVM."""

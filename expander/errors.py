@@ -1,0 +1,25 @@
+"""The one error that users are meant to read, and the range check that raises it."""
+
+from numbers import Integral, Real
+
+
+class InputError(ValueError):
+    """Something that the user can put right. The message is one line: place, cause, cure."""
+
+
+def check_number(name: str, value: float, low: float, high: float) -> float:
+    # Written so that NaN fails the comparison.
+    if not (isinstance(value, Real) and low <= value <= high):
+        raise InputError(f"{name} is {value!r}; give a number from {low:g} to {high:g}")
+    return float(value)
+
+
+def check_count(name: str, value: int, low: int = 1, high: int = 2**31 - 1) -> int:
+    if not (isinstance(value, Integral) and low <= value <= high):
+        raise InputError(f"{name} is {value!r}; give a whole number from {low} to {high}")
+    return int(value)
+
+
+def first_line(error: BaseException) -> str:
+    """A library's error, short enough to quote in ours."""
+    return (str(error).strip() or type(error).__name__).splitlines()[0]

@@ -1,0 +1,84 @@
+"""What a folder of shards, or an index, says of itself. It is written last, so it marks a whole folder."""
+
+from dataclasses import asdict, astuple, dataclass
+from pathlib import Path
+from typing import Any
+
+from expander import analyzers, json_files
+from expander.errors import InputError
+
+FORMAT_VERSION = 1
+TABLE_FOLDER = "table"
+SHARDS = "manifest.json"
+INDEX = "count2query.json"
+_COMMANDS = {SHARDS: "count2query expand", INDEX: "count2query index"}
+
+
+@dataclass(frozen=True)
+class Totals:
+    """`empty` counts the documents with no term, which are left out."""
+
+    documents: int = 0
+    empty: int = 0
+    body_postings: int = 0
+    exp_postings: int = 0
+
+    def __add__(self, other: "Totals") -> "Totals":
+        return Totals(*(mine + theirs for mine, theirs in zip(astuple(self), astuple(other), strict=True)))
+
+    @property
+    def postings_ratio(self) -> float:
+        return 1 + self.exp_postings / max(self.body_postings, 1)
+
+    def __str__(self) -> str:
+        left_out = f"; {self.empty:,} empty, left out" if self.empty else ""
+        return f"{self.documents:,} passages, {self.postings_ratio:.2f}x the postings of plain BM25{left_out}"
+
+
+@dataclass(frozen=True)
+class Settings:
+    """All that decides how a document is expanded and scored."""
+
+    analyzer: dict[str, Any]
+    probe: dict[str, list[str]]  # words, and the terms that the analyzer gave them
+    table: str  # the fingerprint of the table's files
+    method: str
+    scale: float
+    gamma: float
+    m: int
+    store_text: bool
+
+    def checked_analyzer(self, place: Path) -> analyzers.Analyzer:
+        """The analyzer, provided that it still does what it did when the documents went through it."""
+        analyzer = analyzers.restore(self.analyzer)
+        for word, terms in self.probe.items():
+            if (found := analyzer.terms(word)) != terms:
+                raise InputError(
+                    f"{place}: was built when {word!r} gave {' '.join(terms)!r}, and here it gives "
+                    f"{' '.join(found)!r}; install the PyStemmer or tokenizers release that built it, or build it again"
+                )
+        return analyzer
+
+
+@dataclass(frozen=True)
+class Manifest:
+    settings: Settings
+    totals: Totals
+    files: dict[str, dict[str, int]]
+
+    def write(self, path: Path) -> None:
+        content = {"format_version": FORMAT_VERSION, **asdict(self)}
+        json_files.write_object(path, {**content, "sha256": json_files.digest(content)})
+
+    @classmethod
+    def read(cls, path: Path) -> "Manifest":
+        if not path.is_file():
+            found = f"holds no {path.name}" if path.parent.is_dir() else "no such folder"
+            raise InputError(f"{path.parent}: {found}; give a folder made by `{_COMMANDS[path.name]}`")
+        cure = f"copy the folder again, or run `{_COMMANDS[path.name]}` again"
+        content = json_files.read_object(path, cure)
+        with json_files.reading(path, cure):
+            json_files.check_version(path, content["format_version"], FORMAT_VERSION)
+            if content.pop("sha256") != json_files.digest(content):
+                raise InputError(f"{path}: was edited (its checksum differs); {cure}")
+            return cls(Settings(**content["settings"]), Totals(**content["totals"]), content["files"])

@@ -1,0 +1,97 @@
+"""Expanded documents as JSONL, written straight from the kernel's arrays."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from expander.arrays import BLOCK, Array, Scalar, copy_block, inlined, kernel, pack, total_length
+from expander.expansion import Expanded
+from expander.manifest import Totals
+
+FULL_BYTE = 255
+_ID, _BODY, _EXP, _TEXT, _HEX, _ESCAPE = (
+    np.frombuffer(text, np.uint8)
+    for text in (b'{"id": "', b'", "body": "', b'", "exp": {', b', "text": "', b"0123456789abcdef", b"\\u00")
+)
+_QUOTE, _BACKSLASH, _SPACE, _CLOSE, _NEWLINE = b'"\\ }\n'
+_LONGEST_ESCAPE = 6
+# What follows a term of `exp`, for each byte.
+_VALUES, _VALUE_STARTS = pack([*(f'": {byte}, ' for byte in range(FULL_BYTE + 1)), " " * BLOCK])
+
+
+def lines(ids: Sequence[str], expanded: Expanded, texts: Sequence[str] | None = None) -> tuple[memoryview, Totals]:
+    """A batch as JSONL, with each document's `text` if given."""
+    pool, bodies, expansions = expanded.vocabulary, expanded.bodies, expanded.expansions
+    names, stored = pack(ids), pack(texts or [])
+    added = expansions.terms[: expansions.offsets[-1]]
+    size = total_length(bodies.values, pool.offsets) + total_length(added, pool.offsets)
+    size = _LONGEST_ESCAPE * (size + len(names.values) + len(stored.values))
+    out = np.empty(size + len(bodies.values) + 10 * len(added) + 64 * len(ids) + BLOCK, np.uint8)
+    size, postings = _write(*names, *stored, pool.data, pool.offsets, pool.plain, *bodies, *expansions, out)
+    documents = int(np.count_nonzero(expanded.body_postings))
+    return out[:size].data, Totals(documents, len(ids) - documents, int(expanded.body_postings.sum()), postings)
+
+
+@inlined
+def quantise(weight: float) -> Scalar:
+    return np.int64(np.rint(FULL_BYTE * weight))
+
+
+@inlined
+def _put_all(out: Array, at: int, text: Array) -> int:
+    for i in range(len(text)):
+        out[at + i] = text[i]
+    return at + len(text)
+
+
+@inlined
+def _put_row(out: Array, at: int, data: Array, starts: Array, row: int, plain: bool) -> int:
+    """A `plain` row needs no escapes, and may be copied in whole blocks, the last of which runs over."""
+    start, stop = starts[row], starts[row + 1]
+    if plain:
+        copy_block(out, at, data, start)
+        for done in range(BLOCK, stop - start, BLOCK):
+            copy_block(out, at + done, data, start + done)
+        return int(at + stop - start)
+    for byte in data[start:stop]:
+        out[at] = byte
+        if byte < _SPACE or byte in (_QUOTE, _BACKSLASH):
+            at = _put_all(out, at, _ESCAPE) + 1
+            out[at - 1], out[at] = _HEX[byte >> 4], _HEX[byte & 15]
+        at += 1
+    return at
+
+
+@kernel
+def _write(
+    ids: Array, id_ends: Array, texts: Array, text_ends: Array, spellings: Array, starts: Array, plain: bool,
+    tokens: Array, token_ends: Array, added: Array, weights: Array, added_ends: Array, out: Array,
+) -> tuple[int, int]:  # fmt: skip
+    at = postings = 0
+    for doc in range(len(id_ends) - 1):
+        if token_ends[doc] == token_ends[doc + 1]:
+            continue
+        at = _put_all(out, at, _ID)
+        at = _put_row(out, at, ids, id_ends, doc, False)
+        at = _put_all(out, at, _BODY)
+        for term in tokens[token_ends[doc] : token_ends[doc + 1]]:
+            at = _put_row(out, at, spellings, starts, term, plain) + 1
+            out[at - 1] = _SPACE
+        at = _put_all(out, at - 1, _EXP)
+        before = postings
+        for i in range(added_ends[doc], added_ends[doc + 1]):
+            byte = quantise(weights[i])
+            if byte:
+                out[at] = _QUOTE
+                at = _put_row(out, at + 1, spellings, starts, added[i], plain)
+                at = _put_row(out, at, _VALUES, _VALUE_STARTS, byte, True)
+                postings += 1
+        at += -1 if postings > before else 1  # the brace replaces the last comma and space
+        out[at - 1] = _CLOSE
+        if len(text_ends) > 1:
+            at = _put_all(out, at, _TEXT)
+            at = _put_row(out, at, texts, text_ends, doc, False) + 1
+            out[at - 1] = _QUOTE
+        out[at], out[at + 1] = _CLOSE, _NEWLINE
+        at += 2
+    return at, postings
