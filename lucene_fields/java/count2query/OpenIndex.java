@@ -1,0 +1,84 @@
+package count2query;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.lucene.index.DirectoryReader;
+import org.apache.lucene.index.LeafReaderContext;
+import org.apache.lucene.index.NumericDocValues;
+import org.apache.lucene.index.PostingsEnum;
+import org.apache.lucene.index.TermsEnum;
+import org.apache.lucene.search.DocIdSetIterator;
+import org.apache.lucene.store.Directory;
+import org.apache.lucene.store.FSDirectory;
+import org.apache.lucene.util.BytesRef;
+import org.apache.lucene.util.IOUtils;
+
+/** An index open for reading, with what every query needs of it. Threads may share one. */
+public final class OpenIndex implements Closeable {
+  final DirectoryReader reader;
+  final List<LeafReaderContext> leaves;
+  final BodyStatistics statistics;
+
+  /** Each document's length as Lucene encodes it, which is the norm of both fields. */
+  final byte[] norms;
+
+  private final Directory directory;
+
+  public OpenIndex(String folder) throws IOException {
+    directory = FSDirectory.open(Path.of(folder));
+    reader = DirectoryReader.open(directory);
+    leaves = reader.leaves();
+    statistics = BodyStatistics.of(reader);
+    norms = new byte[reader.maxDoc()];
+    for (LeafReaderContext leaf : leaves) {
+      NumericDocValues values = leaf.reader().getNormValues(Fields.BODY);
+      while (values.nextDoc() != DocIdSetIterator.NO_MORE_DOCS) {
+        norms[leaf.docBase + values.docID()] = (byte) values.longValue();
+      }
+    }
+  }
+
+  /** The numbers of documents, of postings in the body and of postings in exp. */
+  public long[] counts() throws IOException {
+    return new long[] {reader.numDocs(), statistics.postings(), reader.getSumDocFreq(Fields.EXP)};
+  }
+
+  /** Reads every file and throws if a checksum is wrong. */
+  public void checkIntegrity() throws IOException {
+    for (LeafReaderContext leaf : leaves) {
+      leaf.reader().checkIntegrity();
+    }
+  }
+
+  /** Lucene's number for each of these ids, given a line each; -1 for one that is not here. */
+  public int[] find(String ids) throws IOException {
+    String[] wanted = ids.split("\n", -1);
+    int[] docs = new int[wanted.length];
+    Arrays.fill(docs, -1);
+    for (LeafReaderContext leaf : leaves) {
+      TermsEnum terms = leaf.reader().terms(Fields.ID).iterator();
+      PostingsEnum postings = null;
+      for (int i = 0; i < wanted.length; i++) {
+        if (docs[i] < 0 && terms.seekExact(new BytesRef(wanted[i]))) {
+          postings = terms.postings(postings, PostingsEnum.NONE);
+          docs[i] = leaf.docBase + postings.nextDoc();
+        }
+      }
+    }
+    return docs;
+  }
+
+  /** A document's stored text, or null. */
+  public String text(int doc) throws IOException {
+    return reader.storedFields().document(doc).get(Fields.RAW);
+  }
+
+  @Override
+  public void close() throws IOException {
+    FrequentTerms.forget(this);
+    IOUtils.close(reader, directory);
+  }
+}

@@ -1,0 +1,125 @@
+"""Start Pyserini's JVM, or join the one that is running, and load the plugin into it."""
+
+import os
+import re
+import shlex
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from expander.errors import InputError, first_line
+from lucene_fields import jdk, plugin
+
+OPTIONS_VARIABLE = "COUNT2QUERY_JAVA_OPTIONS"
+_lock = threading.RLock()
+_owner: int | None = None  # the process that the JVM runs in
+
+
+def start_java() -> None:
+    """Make sure that this process has a JVM with Anserini and the plugin in it."""
+    global _owner
+    # Before the lock, which a fork may have copied while it was held.
+    if _owner not in (None, os.getpid()):
+        raise InputError("Java does not survive a fork; use threads, or multiprocessing's 'spawn' start method")
+    with _lock:
+        if _owner is None:
+            _launch()
+            _owner = os.getpid()
+
+
+def java_class(name: str) -> Any:
+    start_java()
+    with _lock:
+        return _reflect(name)
+
+
+@cache
+def _reflect(name: str) -> Any:
+    from jnius import autoclass
+
+    return autoclass(name, include_protected=False, include_private=False)
+
+
+@contextmanager
+def translating(place: object, cure: str) -> Iterator[None]:
+    """Turn a Java exception into one line that names `place`."""
+    start_java()
+    from jnius import JavaException
+
+    try:
+        yield
+    except JavaException as error:
+        # The innermost cause is the one that names the fault.
+        trace = error.stacktrace or [str(error)]
+        causes = [trace[0], *(trace[i + 1] for i, line in enumerate(trace[:-1]) if line == "Caused by:")]
+        if "OutOfMemoryError" in causes[-1]:
+            cure = f"give Java more memory, as in {OPTIONS_VARIABLE}=-Xmx16g, or use fewer threads"
+        raise InputError(f"{place}: {first_line(Exception(causes[-1]))}; {cure}") from error
+
+
+def path(location: Path) -> str:
+    """Java keeps to the working folder that it started in, so it gets absolute paths only."""
+    return str(location.absolute())
+
+
+def heap_megabytes() -> int:
+    return int(java_class("java.lang.Runtime").getRuntime().maxMemory()) >> 20
+
+
+def _launch() -> None:
+    if find_spec("pyserini") is None:
+        raise InputError("Pyserini is not installed; run `pip install --no-deps pyserini`")
+    import jnius_config
+
+    if not jnius_config.vm_running:
+        os.environ["JAVA_HOME"] = str(jdk.find())
+        jnius_config.add_options(*_options(jnius_config.get_options()))
+    with _utf8_locale():
+        from pyserini.pyclass import autoclass
+
+    system = _reflect("java.lang.System")
+    if int(running := system.getProperty("java.specification.version").split(".")[0]) < jdk.MIN_VERSION:
+        raise InputError(
+            f"Java {running} was already started, probably by importing Pyserini; "
+            f"set JAVA_HOME={jdk.find()}, or call count2query.start_java() before that import"
+        )
+    class_path = map(Path, system.getProperty("java.class.path").split(os.pathsep))
+    anserini = next((jar for jar in class_path if jar.match("anserini-*-fatjar.jar")), None)
+    if anserini is None:
+        raise InputError("Java was already started without Anserini; call count2query.start_java() first")
+    from jnius import cast
+
+    # This is how Java agents join a running JVM. JNI may call it although it is not public.
+    loader = cast(
+        "jdk.internal.loader.ClassLoaders$AppClassLoader", autoclass("java.lang.ClassLoader").getSystemClassLoader()
+    )
+    with _utf8_locale():
+        loader.appendToClassPathForInstrumentation(str(plugin.build(anserini)))
+
+
+@contextmanager
+def _utf8_locale() -> Iterator[None]:
+    """Java takes the encoding of file names from the locale that it starts in."""
+    before = os.environ.get("LC_ALL")
+    os.environ["LC_ALL"] = "C.UTF-8"
+    try:
+        yield
+    finally:
+        del os.environ["LC_ALL"]
+        if before is not None:
+            os.environ["LC_ALL"] = before
+
+
+def _options(earlier: list[str]) -> list[str]:
+    """Ours, then the user's, which win. Two collectors would stop the JVM, so theirs replaces ours."""
+    own = shlex.split(os.environ.get(OPTIONS_VARIABLE, ""))
+    chosen = " ".join([*earlier, *own, *(os.environ.get(name, "") for name in ("JAVA_TOOL_OPTIONS", "_JAVA_OPTIONS"))])
+    options = ["-Xrs", "-XX:-UsePerfData"]  # -Xrs leaves Ctrl-C to Python
+    if not re.search(r"\+Use\w+GC", chosen):
+        # Batch work wants throughput; the default collector's barriers and threads only cost it.
+        options.append("-XX:+UseSerialGC" if (os.cpu_count() or 1) <= 4 else "-XX:+UseParallelGC")
+    return [*options, *own]

@@ -1,0 +1,79 @@
+"""Search a Lucene index with finished terms."""
+
+import struct
+from collections.abc import Sequence
+from itertools import accumulate, batched, pairwise
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from expander.errors import InputError, check_count
+from expander.manifest import Totals
+from lucene_fields import jvm
+from lucene_fields.hits import Hits
+from lucene_fields.scoring import Scoring
+
+DAMAGED = "the index is damaged; copy or build it again"
+_HITS_PER_CALL = 500_000  # bounds the memory of one answer
+
+
+class IndexReader:
+    """Threads may share one."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        with jvm.translating(folder, DAMAGED):
+            self._index = jvm.java_class("count2query.OpenIndex")(jvm.path(folder))
+            self._searcher = jvm.java_class("count2query.BatchSearcher")(self._index)
+        self._closed = False
+
+    def check_integrity(self) -> None:
+        with self._using():
+            self._index.checkIntegrity()
+
+    def totals(self) -> Totals:
+        with self._using():
+            documents, body_postings, exp_postings = self._index.counts()
+        return Totals(documents, 0, body_postings, exp_postings)
+
+    def find(self, ids: Sequence[str]) -> list[int]:
+        """Lucene's number for each id, or -1."""
+        with self._using():
+            return list(self._index.find("\n".join(docid.replace("\n", " ") for docid in ids)))[: len(ids)]
+
+    def text(self, number: int) -> str | None:
+        with self._using():
+            return self._index.text(number)
+
+    def search(self, queries: Sequence[Sequence[str]], scoring: Scoring, k: int, threads: int) -> list[Hits]:
+        k = min(check_count("the number of hits", k, high=2**63), 2**31 - 1)
+        results: list[Hits] = []
+        for batch in batched(map(" ".join, queries), max(threads, _HITS_PER_CALL // k)):
+            with self._using():
+                answer = self._searcher.search("\n".join(batch), scoring.similarity, k, threads).tostring()
+            results += _unpack(answer, len(batch))
+        return results
+
+    def query(self, terms: Sequence[str], scoring: Scoring) -> Any:
+        return jvm.java_class("count2query.ExpandedQuery")(" ".join(terms), scoring.similarity)
+
+    def close(self) -> None:
+        if not self._closed:
+            with self._using():
+                self._closed = True
+                self._index.close()
+
+    def _using(self) -> Any:
+        if self._closed:
+            raise InputError(f"{self.folder}: this searcher is closed; open another")
+        return jvm.translating(self.folder, DAMAGED)
+
+
+def _unpack(answer: bytes, queries: int) -> list[Hits]:
+    """See BatchSearcher.search for the layout."""
+    width, *counts = struct.unpack_from(f"<{queries + 1}i", answer)
+    start, total = 4 * (queries + 1), sum(counts)
+    scores = np.frombuffer(answer, "<f4", total, start)
+    ids = np.frombuffer(answer, f"S{width}", total, start + 4 * total)
+    return [Hits(ids[left:right], scores[left:right]) for left, right in pairwise(accumulate(counts, initial=0))]
