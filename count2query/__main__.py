@@ -1,0 +1,3 @@
+from count2query.cli.main import main
+
+raise SystemExit(main())

@@ -1,0 +1,36 @@
+"""The `demo` command."""
+
+from contextlib import chdir
+from importlib.resources import files
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from count2query.cli import flags
+
+STEPS = (
+    "train --collection collection.tsv --queries queries.train.tsv --qrels qrels.train.txt"
+    " --method counts --output table",
+    "index --collection collection.tsv --table table --index index --store-text",
+    "search --index index --topics queries.test.tsv --output bm25.run --lambda 0",
+    "search --index index --topics queries.test.tsv --output expanded.run",
+    "eval --qrels qrels.test.txt bm25.run expanded.run --measures RR@10",
+)
+
+
+def add_commands(commands: Any) -> None:
+    flags.command(commands, "demo", demo)
+
+
+def demo() -> None:
+    """Run the whole job on a small sample, in a temporary folder."""
+    from count2query.cli.main import dispatch  # which imports this module
+
+    print("The sample is model-written. It shows the commands at work, and is no benchmark.")
+    with TemporaryDirectory() as scratch, chdir(scratch):
+        for sample in files("count2query.demo").iterdir():
+            if sample.name.endswith((".tsv", ".txt")):
+                Path(sample.name).write_bytes(sample.read_bytes())
+        for step in STEPS:
+            print(f"\n$ count2query {step}", flush=True)
+            dispatch(step.split())

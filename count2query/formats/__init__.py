@@ -1,0 +1,1 @@
+"""Users' files: every collection, topic, pair, judgment and run is read and written here."""

@@ -1,0 +1,92 @@
+"""A batch of records in columns, each of which can say where it came from."""
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from expander.errors import InputError
+
+MAX_ID_CHARACTERS = 512
+_BAD_IN_ID = re.compile(r"[\s\x00-\x1f\x7f\ufeff\ud800-\udfff]").search
+_BLOCK = 1 << 20
+
+
+class Origin(NamedTuple):
+    """A file or data set. Lines are counted from the byte `start`, which is not 0 for a range of a file."""
+
+    name: str
+    unit: str = "line"
+    path: str = ""
+    start: int = 0
+
+    def place(self, number: int) -> str:
+        if self.start:  # only an error pays for counting the lines before the range
+            with open(self.path, "rb") as file:
+                number += sum(file.read(min(_BLOCK, left)).count(b"\n") for left in range(self.start, 0, -_BLOCK))
+        return f"{self.name}, {self.unit} {number}"
+
+    def error(self, number: int, problem: object) -> InputError:
+        return InputError(f"{self.place(number)}: {problem}")
+
+
+@dataclass(frozen=True)
+class Rows:
+    origin: Origin
+    lines: Sequence[int]
+    columns: dict[str, Sequence[str]]
+
+    def error(self, row: int, problem: str) -> InputError:
+        return self.origin.error(self.lines[row], problem)
+
+    def ids(self, role: str = "id") -> Sequence[str]:
+        """A column of ids, each of which a run file can hold."""
+        ids = self.columns[role]
+        if _BAD_IN_ID("".join(ids)) or not all(ids) or max(map(len, ids), default=0) > MAX_ID_CHARACTERS:
+            for row, value in enumerate(ids):
+                if not 0 < len(value) <= MAX_ID_CHARACTERS:
+                    raise self.error(row, f"the id has {len(value):,} characters; give it 1 to {MAX_ID_CHARACTERS}")
+                if _BAD_IN_ID(value):
+                    problem = "holds white space or a control character, which a run cannot carry; take that out"
+                    raise self.error(row, f"the id {value[:60]!r} {problem}")
+        return ids
+
+    def texts(self) -> Sequence[str]:
+        """The text, after the title if there is one."""
+        if "title" not in self.columns:
+            return self.columns["text"]
+        both = zip(self.columns["title"], self.columns["text"], strict=True)
+        return [f"{title} {text}" if title else text for title, text in both]
+
+    def numbers(self, role: str) -> list[float]:
+        try:
+            values = list(map(float, self.columns[role]))
+            if all(map(math.isfinite, values)) and "_" not in "".join(self.columns[role]):
+                return values
+        except ValueError:
+            pass
+        row = next(row for row, value in enumerate(self.columns[role]) if not _is_number(value))
+        raise self.error(row, f"the {role} is {self.columns[role][row][:30]!r}; write a number, such as 2")
+
+    def whole_numbers(self, role: str, low: int, high: int) -> list[int]:
+        values = self.numbers(role)
+        for row, value in enumerate(values):
+            if not (low <= value <= high and value.is_integer()):
+                raise self.error(row, f"the {role} is {value:g}; write a whole number from {low:,} to {high:,}")
+        return list(map(int, values))
+
+    @property
+    def size(self) -> int:
+        return sum(sum(map(len, column)) + len(column) for column in self.columns.values())
+
+
+def _is_number(text: str) -> bool:
+    try:
+        return math.isfinite(float(text)) and "_" not in text
+    except ValueError:
+        return False
+
+
+def repeated(kind: str, value: str, first: str, second: str) -> InputError:
+    return InputError(f"{second}: the {kind} {value!r} is also at {first}; give each its own id, or remove one")

@@ -1,0 +1,1 @@
+"""The work that joins the two engines: train, expand, index and search."""

@@ -1,0 +1,69 @@
+"""Search an index with plain text."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Self
+
+from count2query.jobs import index_folder
+from count2query.jobs.publishing import Location
+from count2query.jobs.workers import thread_count
+from expander.bm25 import K1, B
+from expander.errors import InputError
+from lucene_fields.hits import Hit, Hits
+from lucene_fields.scoring import Scoring
+
+
+class Searcher:
+    """Named like Pyserini's `LuceneSearcher`. Threads may share one.
+
+    `lambda_` weighs the expansions, and 0 is plain BM25. `gamma` weighs the body; the table supplies it.
+    """
+
+    def __init__(
+        self, index_dir: Location, *, k1: float = K1, b: float = B, lambda_: float = 1.0, gamma: float | None = None
+    ) -> None:
+        scoring = Scoring(k1=k1, b=b, lambda_=lambda_, gamma=gamma)
+        self.index_dir = Path(index_dir).expanduser()
+        self.manifest, self._reader = index_folder.open_index(self.index_dir)
+        settings = self.manifest.settings
+        self.analyzer = settings.checked_analyzer(self.index_dir)
+        self.num_docs = self.manifest.totals.documents
+        self._scoring = replace(scoring, scale=settings.scale, table_gamma=settings.gamma)
+
+    def search(self, q: str, k: int = 10) -> list[Hit]:
+        """The best `k` hits, each with a `docid` and a `score`."""
+        return list(self._reader.search([self._terms(q)], self._scoring, k, 1)[0])
+
+    def batch_search(
+        self, queries: Sequence[str], qids: Sequence[str], k: int = 10, threads: int | None = None
+    ) -> dict[str, Hits]:
+        """Each query's hits by its id. `threads` defaults to all cores."""
+        if isinstance(queries, str) or len(queries) != len(qids) or len(set(qids)) != len(qids):
+            raise InputError("batch_search takes a list of queries, and a list with a different id for each")
+        results = self._reader.search(list(map(self._terms, queries)), self._scoring, k, thread_count(threads))
+        return dict(zip(qids, results, strict=True))
+
+    def lucene_query(self, text: str) -> Any:
+        """A Lucene query that any searcher on this index ranks as `search` does."""
+        return self._reader.query(self._terms(text), self._scoring)
+
+    def set_bm25(self, k1: float = K1, b: float = B) -> None:
+        self._scoring = replace(self._scoring, k1=k1, b=b)
+
+    def set_expansion(self, lambda_: float = 1.0, gamma: float | None = None) -> None:
+        self._scoring = replace(self._scoring, lambda_=lambda_, gamma=gamma)
+
+    def close(self) -> None:
+        self._reader.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def _terms(self, text: str) -> list[str]:
+        if not isinstance(text, str):
+            raise InputError(f"a query is a {type(text).__name__}; give it as a string")
+        return self.analyzer.terms(text)

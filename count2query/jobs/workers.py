@@ -1,0 +1,63 @@
+"""Where tasks run."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from typing import Any
+
+from tqdm import tqdm
+
+from expander.errors import check_count
+
+MAX_THREADS = 1024
+
+
+def thread_count(threads: int | None) -> int:
+    """By default, the cores that this process may use."""
+    if threads is not None:
+        return check_count("threads", threads, 1, MAX_THREADS)
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def progress(description: str, total: int | None, unit: str) -> tqdm:
+    """A bar that appears only on a terminal, and only once the work has proved long."""
+    return tqdm(desc=description, total=total, unit=unit, unit_scale=True, delay=1, leave=False, disable=None)
+
+
+class Workers:
+    """Threads on this machine. The kernels and the JVM run without the GIL, so nothing is forked."""
+
+    def __init__(self, threads: int | None) -> None:
+        self.count = self.threads_per_process = thread_count(threads)
+        self._pool = ThreadPoolExecutor(self.count)
+
+    def submit(self, function: Callable[..., Any], *arguments: Any) -> Future[Any]:
+        return self._pool.submit(function, *arguments)
+
+    def share(self, value: Any) -> Any:
+        """What to pass to many tasks in place of a large value."""
+        return value
+
+    def close(self) -> None:
+        self._pool.shutdown(cancel_futures=True)
+
+    def map(self, function: Callable[..., Any], items: Iterable[Any], *shared: Any) -> Iterator[Any]:
+        """Results in order. Items are drawn only just ahead of the workers, which bounds memory."""
+        pending: deque[Future[Any]] = deque()
+        for item in items:
+            pending.append(self.submit(function, item, *shared))
+            if len(pending) > self.count:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+
+
+@contextmanager
+def working(threads: int | None) -> Iterator[Workers]:
+    workers = Workers(threads)
+    try:
+        yield workers
+    finally:
+        workers.close()
