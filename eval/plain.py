@@ -1,0 +1,101 @@
+"""The published recipe and the score in plain Python: the reference for tests, and the peer for benchmarks."""
+
+import gzip
+import json
+import math
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+import Stemmer
+
+_STEMMER = Stemmer.Stemmer("english")
+
+type Weighted = list[tuple[str, float]]
+
+
+def words(text: str) -> list[str]:
+    return re.findall(r"\w+", unicodedata.normalize("NFKC", text).lower())
+
+
+def stems(text: str) -> list[str]:
+    return _STEMMER.stemWords(words(text))
+
+
+def count_rows(pairs: Sequence[tuple[set[str], set[str]]], min_count: int) -> dict[str, dict[str, float]]:
+    """w(u, v) from (query terms, passage terms) pairs."""
+    n = len(pairs)
+    in_query = Counter(v for query, _ in pairs for v in query)
+    in_passage = Counter(u for _, passage in pairs for u in passage)
+    rows = defaultdict(list)
+    for (u, v), both in Counter((u, v) for query, passage in pairs for u in passage for v in query).items():
+        a, b = in_passage[u], in_query[v]
+        if both >= min_count and u != v and both * n > a * b:
+            cells = (both, a, b), (a - both, a, n - b), (b - both, n - a, b), (n - a - b + both, n - a, n - b)
+            rows[u].append((-2 * sum(k * math.log(k * n / (row * column)) for k, row, column in cells if k), v))
+    best = {u: sorted(row)[:50] for u, row in rows.items()}
+    return {u: {v: g2 / sum(g2 for g2, _ in row) for g2, v in row} for u, row in best.items()}
+
+
+class Recipe:
+    """Expansion with a table in the published format."""
+
+    def __init__(self, folder: Path, rows_file: str = "table.jsonl.gz") -> None:
+        with (folder / "candidates.jsonl").open(encoding="utf-8") as lines:
+            self.background = {record["v"]: record["bg"] for record in map(json.loads, lines)}
+        with gzip.open(folder / rows_file, "rt", encoding="utf-8") as lines:
+            self.rows = {
+                record["u"]: [
+                    (v, w * self.background[v] ** -0.5) for v, w in record["expansions"] if self.background[v]
+                ]
+                for record in map(json.loads, lines)
+            }
+
+    def votes(self, held: set[str]) -> tuple[dict[str, float], dict[str, int]]:
+        mass: dict[str, float] = defaultdict(float)
+        support: dict[str, int] = defaultdict(int)
+        for u in held:
+            for v, weight in self.rows.get(u, ()):
+                mass[v] += weight
+                support[v] += 1
+        return mass, support
+
+    def expand(self, terms: Sequence[str], m: int = 20) -> Weighted:
+        held = set(terms)
+        mass, support = self.votes(held)
+        best = sorted((-mass[v] * support[v] ** 0.75, v) for v in mass if v not in held and mass[v])[:m]
+        return [(v, score / best[0][0]) for score, v in best]
+
+    def expand_file(self, collection: Path, output: Path) -> None:
+        with collection.open(encoding="utf-8", newline="\n") as lines, output.open("w", encoding="utf-8") as out:
+            for line in lines:
+                docid, text = line.rstrip("\n").split("\t", 1)
+                terms = stems(text)
+                exp = {term: byte for term, weight in self.expand(terms) if (byte := round(255 * weight))}
+                out.write(json.dumps({"id": docid, "body": " ".join(terms), "exp": exp}) + "\n")
+
+
+def stored_length(length: int) -> int:
+    """Lucene keeps a length in one byte: exactly up to 24, and to four significant bits beyond."""
+    dropped = max((length - 24).bit_length() - 4, 0) if length > 24 else 0
+    return 24 + ((length - 24) >> dropped << dropped)
+
+
+def scores(
+    documents: Sequence[tuple[list[str], dict[str, int]]], query: Sequence[str],
+    k1: float = 0.9, b: float = 0.4, gamma: float = 1, full_byte: float = 1,
+) -> dict[int, float]:  # fmt: skip
+    """The score of each matching (body, exp) document, by its place in `documents`."""
+    mean = sum(len(body) for body, _ in documents) / len(documents)
+    found: dict[int, float] = defaultdict(float)
+    for term in query:
+        df = sum(term in body for body, _ in documents) or sum(term in exp for _, exp in documents)
+        idf = math.log(1 + (len(documents) - df + 0.5) / (df + 0.5))
+        for place, (body, exp) in enumerate(documents):
+            saturation = k1 * (1 - b + b * stored_length(len(body)) / mean)
+            for weight, tf in (gamma, body.count(term)), (1, full_byte * exp.get(term, 0) / 255):
+                if weight and tf:
+                    found[place] += idf * weight * tf / (tf + saturation)
+    return found

@@ -1,0 +1,93 @@
+import shlex
+import shutil
+
+import pytest
+
+import count2query
+from count2query.cli.main import main
+from count2query.formats import parts
+from tests.support import DEMO, random_pairs
+
+
+@pytest.fixture(autouse=True)
+def in_scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def cli(capsys):
+    """Run a command line that must succeed, and return what it printed."""
+
+    def run(line):
+        status = main(shlex.split(line))
+        printed = capsys.readouterr()
+        assert status == 0, printed.err
+        return printed
+
+    return run
+
+
+@pytest.fixture
+def refused(capsys):
+    """Run a command line that must fail with one line, and return that line."""
+
+    def run(line):
+        try:
+            status = main(shlex.split(line))
+        except SystemExit as stop:
+            status = stop.code
+        error = capsys.readouterr().err
+        assert status != 0
+        assert error.count("\n") == 1, error
+        return error
+
+    return run
+
+
+@pytest.fixture
+def demo(tmp_path):
+    """The demo's files, in the current folder."""
+    for path in [*DEMO.glob("*.tsv"), *DEMO.glob("*.txt")]:
+        shutil.copyfile(path, tmp_path / path.name)
+
+
+@pytest.fixture
+def small_parts(monkeypatch):
+    """Make a few hundred passages enough for several parts, and so for several segments."""
+    monkeypatch.setattr(parts, "MIN_BYTES", 1000)
+    monkeypatch.setattr(parts, "USUAL_BYTES", 10_000)
+
+
+@pytest.fixture(scope="session")
+def table(tmp_path_factory):
+    """A counts table for `random_passages`."""
+    folder = tmp_path_factory.mktemp("random") / "table"
+    count2query.train(folder, pairs=random_pairs(0, 1500), method="counts", min_count=3)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def demo_table(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("demo") / "table"
+    files = {"queries": DEMO / "queries.train.tsv", "qrels": DEMO / "qrels.train.txt"}
+    count2query.train(folder, collection=DEMO / "collection.tsv", method="counts", **files)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def demo_index(demo_table):
+    folder = demo_table.with_name("index")
+    count2query.build_index(DEMO / "collection.tsv", demo_table, folder, store_text=True)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def tokenizer_file(tmp_path_factory):
+    """BERT's rules with a small vocabulary."""
+    from tokenizers import BertWordPieceTokenizer
+
+    pieces = ["[UNK]", "[CLS]", "[SEP]", "[PAD]", "[MASK]", *'"\\,.[]東', "cook", "##ing", "##s", "rice", "sep"]
+    pieces += [prefix + letter for prefix in ("", "##") for letter in "abcdefghijklmnopqrtuvwxyz0123456789"] + ["s"]
+    path = tmp_path_factory.mktemp("tokenizer") / "tokenizer.json"
+    BertWordPieceTokenizer({piece: number for number, piece in enumerate(pieces)}).save(str(path))
+    return path

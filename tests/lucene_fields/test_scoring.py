@@ -1,0 +1,128 @@
+"""Real Lucene against brute force."""
+
+import random
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from eval import plain
+from expander import json_files
+from lucene_fields import indexer
+from lucene_fields.jvm import java_class
+from lucene_fields.reader import IndexReader
+from lucene_fields.scoring import Scoring
+from tests.support import zipf_words
+
+SETTINGS = [
+    Scoring(),
+    Scoring(scale=7.4, table_gamma=0.5),
+    Scoring(scale=7.4, table_gamma=0.5, lambda_=0),
+    Scoring(k1=2, b=1, lambda_=0.3, gamma=0),
+    Scoring(k1=0, b=0, gamma=3),
+]
+
+
+class Corpus:
+    """Uneven segments, many ties, terms in both fields and terms that only `exp` holds."""
+
+    def __init__(self, seed, folder):
+        rng = random.Random(seed)
+        self.documents = []
+        for _ in range(2500):
+            body = zipf_words(rng, rng.choice([3, 3, 10, 45, 150]), 3000)
+            added = [*zipf_words(rng, rng.randint(0, 8), 3000), *(f"only{word}" for word in zipf_words(rng, 2, 200))]
+            exp = {term: rng.choice([1, 255, rng.randint(1, 255)]) for term in added} if rng.random() < 0.9 else {}
+            self.documents += [(body, exp)] * rng.choice([1, 1, 1, 4])
+        self.ids = [f"{rng.choice('aZé😀｡')}{number}" for number in rng.sample(range(10**5), len(self.documents))]
+        cuts = [0, 1, 70, *sorted(rng.sample(range(100, len(self.ids)), 3)), len(self.ids)]
+        parts = []
+        for start, stop in pairwise(cuts):
+            parts.append(folder / f"part{start}")
+            parts[-1].mkdir()
+            records = zip(self.ids[start:stop], self.documents[start:stop], strict=True)
+            lines = ({"id": docid, "body": " ".join(body), "exp": exp} for docid, (body, exp) in records)
+            json_files.write_lines(folder / "shard.jsonl", lines)
+            assert indexer.index_shard(folder / "shard.jsonl", parts[-1], 1) == stop - start
+        self.folder = folder / "index"
+        indexer.join(parts, self.folder)
+        self.reader = IndexReader(self.folder)
+        self.stock = java_class("io.anserini.search.SimpleSearcher")(str(self.folder))
+
+    def queries(self, seed, count):
+        rng = random.Random(seed)
+        return [
+            zipf_words(rng, rng.randint(0, 7), rng.choice([30, 3000]))
+            + [f"only{word}" for word in zipf_words(rng, rng.randint(0, 1), 200)]
+            for _ in range(count)
+        ]
+
+
+@pytest.fixture(scope="module", params=[1, 2])
+def corpus(request, tmp_path_factory):
+    return Corpus(request.param, tmp_path_factory.mktemp("corpus"))
+
+
+def lucene_top(corpus, query, k, similarity=None):
+    """By Lucene's own searcher, counting no hits, so that it skips all it can."""
+    directory = java_class("org.apache.lucene.store.FSDirectory").open(
+        java_class("java.io.File")(str(corpus.folder)).toPath()
+    )
+    reader = java_class("org.apache.lucene.index.DirectoryReader").open(directory)
+    assert reader.leaves().size() == 6
+    searcher = java_class("org.apache.lucene.search.IndexSearcher")(reader.getContext())
+    if similarity:
+        searcher.setSimilarity(similarity)
+    manager = java_class("org.apache.lucene.search.TopScoreDocCollectorManager")(k, 1)
+    found = [(hit.doc, hit.score) for hit in searcher.search(query, manager).scoreDocs]
+    reader.close()
+    return found
+
+
+@pytest.mark.parametrize("scoring", SETTINGS)
+def test_top_k_equals_brute_force(corpus, scoring):
+    for query in corpus.queries(repr(scoring), 12):
+        weights = scoring.k1, scoring.b, scoring.body_weight, scoring.lambda_ * scoring.scale
+        expected = {corpus.ids[i]: score for i, score in plain.scores(corpus.documents, query, *weights).items()}
+        [everything] = corpus.reader.search([query], scoring, 10**6, 1)
+        assert dict(everything) == pytest.approx(expected, abs=2e-5)
+        assert list(everything) == sorted(everything, key=lambda hit: (-hit.score, hit.docid.encode()))
+        skipping = lucene_top(corpus, corpus.reader.query(query, scoring), 10)
+        assert [score for _, score in skipping] == everything.scores[:10].tolist()
+        assert all(dict(everything)[corpus.ids[doc]] == score for doc, score in skipping)
+
+
+@pytest.mark.parametrize("scoring", SETTINGS)
+def test_pruning_changes_nothing(corpus, scoring):
+    queries = corpus.queries(3, 300)
+    everything = corpus.reader.search(queries, scoring, 10**6, 1)
+    for k, threads in (1, 1), (10, 2), (100, 3), (1000, 2):
+        for top, full in zip(corpus.reader.search(queries, scoring, k, threads), everything, strict=True):
+            assert np.array_equal(top.encoded_ids, full.encoded_ids[:k])
+            assert np.array_equal(top.scores, full.scores[:k])
+
+
+def test_lambda_zero_is_exactly_lucenes_bm25(corpus):
+    generator = java_class("io.anserini.search.query.BagOfWordsQueryGenerator")()
+    whitespace = java_class("org.apache.lucene.analysis.core.WhitespaceAnalyzer")()
+    bm25 = java_class("org.apache.lucene.search.similarities.BM25Similarity")(0.9, 0.4)
+    for query in corpus.queries(4, 20):
+        stock = lucene_top(corpus, generator.buildQuery("contents", whitespace, " ".join(query)), 50, bm25)
+        [ours] = corpus.reader.search([query], Scoring(scale=7.4, table_gamma=0.5, lambda_=0), 50, 1)
+        assert ours.scores.tolist() == [score for _, score in stock]
+
+
+def test_anserinis_searcher_ranks_our_query_as_we_do(corpus):
+    long = [f"w{i}" for i in range(3000)]
+    for query in [*corpus.queries(5, 20), long]:
+        [ours] = corpus.reader.search([query], SETTINGS[1], 20, 1)
+        assert [hit.docid for hit in corpus.stock.search(corpus.reader.query(query, SETTINGS[1]), 20)] == ours.docids
+
+
+def test_a_broken_shard_commits_nothing():
+    Path("shard.jsonl").write_text('{"id": "a", "body": "x", "exp": {}}\n{"id": "b", "bo')
+    Path("part").mkdir()
+    with pytest.raises(ValueError, match="end-of-input"):
+        indexer.index_shard(Path("shard.jsonl"), Path("part"), 1)
+    assert not list(Path("part").glob("segments*"))

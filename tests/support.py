@@ -1,0 +1,64 @@
+"""What several test files share."""
+
+import json
+import os
+import random
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).parent.parent
+DEMO = ROOT / "count2query" / "demo"
+DATA = ROOT.parent / "shared" / "data"
+COMMAND = [sys.executable, "-m", "count2query"]
+
+
+def process(*arguments, env=None, stdin=None, cwd=None, **options):
+    """Run a new process, for what this one's running JVM or imports would hide."""
+    environment = {**os.environ, "PYTHONPATH": str(ROOT), **(env or {})}
+    return subprocess.run(
+        list(map(str, arguments)), env=environment, input=stdin, cwd=cwd, capture_output=True, encoding="utf-8",
+        timeout=300, **options,
+    )  # fmt: skip
+
+
+def python(code, *arguments, **options):
+    result = process(sys.executable, "-c", code, *arguments, **options)
+    assert result.returncode == 0, result.stderr
+    return result.stdout.strip()
+
+
+def zipf_words(rng, count, vocabulary=400):
+    return [f"w{int(vocabulary ** rng.random())}" for _ in range(count)]
+
+
+def random_passages(seed, count, vocabulary=400):
+    rng = random.Random(seed)
+    return [(f"d{i}", " ".join(zipf_words(rng, rng.randint(1, 60), vocabulary))) for i in range(count)]
+
+
+def random_pairs(seed, count):
+    """Each query has a word of its passage, a word that another one calls for, and noise."""
+    rng = random.Random(seed)
+    pairs = []
+    for _, text in random_passages(seed, count):
+        words = text.split()
+        pairs.append((" ".join([rng.choice(words), "for" + rng.choice(words), *zipf_words(rng, 1)]), text))
+    return pairs
+
+
+def write_tsv(path, rows):
+    path.write_text("".join("\t".join(map(str, row)) + "\n" for row in rows), encoding="utf-8")
+    return path
+
+
+def read_jsonl(*paths):
+    return [json.loads(line) for path in paths for line in path.read_bytes().splitlines()]
+
+
+def read_shards(folder):
+    return read_jsonl(*sorted(folder.glob("*.jsonl")))
+
+
+def snapshot(folder):
+    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
