@@ -2,3 +2,4 @@
 
 K1 = 0.9
 B = 0.4
+FULL_BYTE = 255  # what a weight of 1 is stored as

@@ -84,14 +84,16 @@ def best_rows(counts: Counts, min_count: int, association: Association = log_lik
     return sparse.coo_array((strength / np.bincount(u, strength)[u], (u, v)), shape=entries.shape)
 
 
-def votes_from(pairs: Pairs, rows: sparse.coo_array) -> tuple[Votes, Array]:
-    """Votes over just the terms that they use, and the number that each of those has in `pairs`."""
+def votes_from(pairs: Pairs, rows: sparse.coo_array, also: Array | None = None) -> tuple[Votes, Array]:
+    """Votes over the terms that they use and then those in `also`, and the number that each has in `pairs`."""
     size = len(pairs.terms)
     background = np.bincount(rows.col, rows.data * pairs.frequencies[rows.row] / pairs.documents, size)
     queries = pairs.queries.take(np.unique(pairs.query))
-    query_share = term_sets(queries, size).sum(axis=0, dtype=np.float64) / queries.rows
+    query_share = term_sets(queries, size).sum(axis=0, dtype=np.float64) / max(queries.rows, 1)
     candidates = np.unique(rows.col)
     numbers = np.concatenate([candidates, np.setdiff1d(rows.row, candidates)])
+    if also is not None:
+        numbers = np.concatenate([numbers, np.setdiff1d(also, numbers)])
     renumber = np.zeros(size, np.uint32)
     renumber[numbers] = np.arange(len(numbers))
     order = np.argsort(renumber[rows.row], kind="stable")

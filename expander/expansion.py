@@ -9,7 +9,7 @@ from expander.lexicon import Lexicon
 from expander.string_pool import StringPool
 from expander.tally import Counter
 from expander.votes import Votes
-from expander.weighting import Expansions, Weighting
+from expander.weighting import Weighting
 
 # A web collection's vocabulary never stops growing, so the lexicon starts again at this size.
 MAX_CHUNKS = 1_000_000
@@ -21,7 +21,8 @@ class Expanded(NamedTuple):
     vocabulary: StringPool
     bodies: Ragged
     body_postings: Array
-    expansions: Expansions
+    added: Ragged
+    weights: Array  # of the added terms
 
 
 class Expander:
@@ -42,4 +43,5 @@ class Expander:
     def _expand(self, bodies: Ragged, m: int) -> Expanded:
         vocabulary = self._lexicon.terms
         tally = self._counter.tally(bodies, vocabulary.size, m)
-        return Expanded(vocabulary, bodies, tally.held, self._weighting.weigh(tally))
+        places, weights, offsets = self._weighting.weigh(tally)
+        return Expanded(vocabulary, bodies, tally.held, Ragged(tally.terms.take(places), offsets), weights)

@@ -43,6 +43,7 @@ class Pairs:
     passage: Array
     count: Array
     documents: int  # in the collection that the table is for
+    postings: int  # in their bodies
     frequencies: Array  # how many of those hold each term
 
     @classmethod
@@ -59,7 +60,8 @@ class Pairs:
         census = census or Census.of(answers, terms)
         frequencies = np.array([census.frequencies[term] for term in terms], np.int64)
         merged = sparse.coo_array((links[:, 2], (links[:, 0], links[:, 1]))).tocsr().tocoo()
-        return cls(terms, asked, answers, merged.row, merged.col, merged.data, census.documents, frequencies)
+        collection = max(census.documents, 1), census.frequencies.total(), frequencies
+        return cls(terms, asked, answers, merged.row, merged.col, merged.data, *collection)
 
     def only(self, chosen: Array) -> "Pairs":
         return replace(self, query=self.query[chosen], passage=self.passage[chosen], count=self.count[chosen])

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from expander.arrays import BLOCK, Array, Scalar, copy_block, inlined, kernel, pack, total_length
+from expander.bm25 import FULL_BYTE
 from expander.expansion import Expanded
 from expander.manifest import Totals
 
-FULL_BYTE = 255
 _ID, _BODY, _EXP, _TEXT, _HEX, _ESCAPE = (
     np.frombuffer(text, np.uint8)
     for text in (b'{"id": "', b'", "body": "', b'", "exp": {', b', "text": "', b"0123456789abcdef", b"\\u00")
@@ -21,20 +21,16 @@ _VALUES, _VALUE_STARTS = pack([*(f'": {byte}, ' for byte in range(FULL_BYTE + 1)
 
 def lines(ids: Sequence[str], expanded: Expanded, texts: Sequence[str] | None = None) -> tuple[memoryview, Totals]:
     """A batch as JSONL, with each document's `text` if given."""
-    pool, bodies, expansions = expanded.vocabulary, expanded.bodies, expanded.expansions
+    pool, bodies, body_postings, (added, added_ends), weights = expanded
     names, stored = pack(ids), pack(texts or [])
-    added = expansions.terms[: expansions.offsets[-1]]
     size = total_length(bodies.values, pool.offsets) + total_length(added, pool.offsets)
     size = _LONGEST_ESCAPE * (size + len(names.values) + len(stored.values))
     out = np.empty(size + len(bodies.values) + 10 * len(added) + 64 * len(ids) + BLOCK, np.uint8)
-    size, postings = _write(*names, *stored, pool.data, pool.offsets, pool.plain, *bodies, *expansions, out)
-    documents = int(np.count_nonzero(expanded.body_postings))
-    return out[:size].data, Totals(documents, len(ids) - documents, int(expanded.body_postings.sum()), postings)
-
-
-@inlined
-def quantise(weight: float) -> Scalar:
-    return np.int64(np.rint(FULL_BYTE * weight))
+    size, postings = _write(
+        *names, *stored, pool.data, pool.offsets, pool.plain, *bodies, added, weights, added_ends, out
+    )
+    documents = int(np.count_nonzero(body_postings))
+    return out[:size].data, Totals(documents, len(ids) - documents, int(body_postings.sum()), postings)
 
 
 @inlined
@@ -45,7 +41,7 @@ def _put_all(out: Array, at: int, text: Array) -> int:
 
 
 @inlined
-def _put_row(out: Array, at: int, data: Array, starts: Array, row: int, plain: bool) -> int:
+def _put_row(out: Array, at: int, data: Array, starts: Array, row: Scalar, plain: bool) -> int:
     """A `plain` row needs no escapes, and may be copied in whole blocks, the last of which runs over."""
     start, stop = starts[row], starts[row + 1]
     if plain:
@@ -80,7 +76,7 @@ def _write(
         at = _put_all(out, at - 1, _EXP)
         before = postings
         for i in range(added_ends[doc], added_ends[doc + 1]):
-            byte = quantise(weights[i])
+            byte = np.int64(np.rint(FULL_BYTE * weights[i]))
             if byte:
                 out[at] = _QUOTE
                 at = _put_row(out, at + 1, spellings, starts, added[i], plain)

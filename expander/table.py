@@ -15,7 +15,7 @@ from expander.errors import InputError, check_count
 from expander.expansion import Expanded, Expander
 from expander.vectors import Example, Verdict, Weighted
 from expander.votes import Votes
-from expander.weighting import Weighting
+from expander.weighting import Recipe, Weighting
 
 MAX_NEW_TERMS = 10_000
 log = logging.getLogger("count2query")
@@ -64,7 +64,10 @@ class Table:
         examples = []
         for text in texts:
             expansions = [(term, round(weight, 5)) for term, weight in self.expand(text)]
-            examples.append(Example(text, sorted(set(self.analyzer.terms(text))), expansions))
+            terms = self.analyzer.terms(text)  # the recipe sees only the set; other weightings see the order too
+            examples.append(
+                Example(text, sorted(set(terms)) if isinstance(self.weighting, Recipe) else terms, expansions)
+            )
         return replace(self, examples=examples)
 
     def verify(self) -> Verdict:
@@ -72,14 +75,15 @@ class Table:
 
     def _agrees(self, example: Example) -> bool:
         m = self.weighting.new_terms
+        if not isinstance(self.weighting, Recipe):
+            return vectors.is_close(example.expansions, self._listed(self._expander().expand_terms(example.units, m)))
         ranking = self._listed(self._expander().expand_terms(example.units, 10 * m))
         return vectors.is_top(example.expansions, ranking, m)
 
     def _listed(self, expanded: Expanded) -> Weighted:
-        terms, weights, offsets = expanded.expansions
-        known, size = self.votes.terms, offsets[1]
-        spelled = [known[n] if n < len(known) else expanded.vocabulary[n] for n in terms[:size].tolist()]
-        return sorted(zip(spelled, weights[:size].tolist(), strict=True), key=itemgetter(1), reverse=True)
+        known = self.votes.terms
+        spelled = [known[n] if n < len(known) else expanded.vocabulary[n] for n in expanded.added.values.tolist()]
+        return sorted(zip(spelled, expanded.weights.tolist(), strict=True), key=itemgetter(1), reverse=True)
 
     @cached_property
     def _threads(self) -> threading.local:

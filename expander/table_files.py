@@ -1,23 +1,27 @@
 """A table's folder, on disk or on the Hugging Face Hub."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from expander import analyzers, json_files, votes_files
 from expander.errors import InputError, first_line
+from expander.ranked import files as ranked_files
+from expander.ranked.model import Ranked
 from expander.table import Table
 from expander.vectors import Example, restemmed_words
-from expander.votes import ALPHA, BETA
 from expander.votes_files import CANDIDATES, CURE
-from expander.weighting import Recipe
+from expander.weighting import Recipe, Weighting
 
 CONFIG = "config.json"
 EXAMPLES = "examples.jsonl"
 ROWS = "table.jsonl.gz"
-FILES = (CONFIG, EXAMPLES, CANDIDATES, ROWS)
-FORMAT_VERSION = 1
+# A ranked table has no file called ROWS, so that even a reader that ignores the version cannot misread it.
+RANKED_ROWS = "votes.jsonl.gz"
+FILES = (CONFIG, EXAMPLES, CANDIDATES, ROWS, RANKED_ROWS, ranked_files.MODEL, ranked_files.STATISTICS)
+RECIPE_VERSION, RANKED_VERSION = 1, 2
 # Under `stats`, this key marks a table as ours. Other writers' key names are unknown, so none is read.
 _SEAL = "count2query_sha256"
 
@@ -50,7 +54,7 @@ def read(folder: Path) -> Table:
         )
     config = json_files.read_object(folder / CONFIG, CURE)
     with json_files.reading(folder / CONFIG, CURE):
-        json_files.check_version(folder / CONFIG, config["format_version"], FORMAT_VERSION)
+        json_files.check_version(folder / CONFIG, config["format_version"], RANKED_VERSION)
         ours = isinstance(config["stats"], dict) and _SEAL in config["stats"]
         if ours and config["stats"].pop(_SEAL) != _seal(folder, config):
             raise InputError(f"{folder}: was edited or cut short after training (its checksum differs); {CURE}")
@@ -58,7 +62,16 @@ def read(folder: Path) -> Table:
         if not examples:
             raise InputError(f"{folder / EXAMPLES}: holds no test vectors; {CURE}")
         analyzer = analyzers.restore(config["unit"]) if ours else _analyzer_shown_by(examples)
-    table = Table(analyzer, votes_files.read(folder / ROWS), Recipe(), examples, config["stats"] if ours else {})
+        weighting: Weighting
+        if config["format_version"] != RANKED_VERSION:
+            votes, weighting = votes_files.read(folder / ROWS), Recipe(config["expansion"]["m"]) if ours else Recipe()
+        elif ours:
+            votes, weighting = ranked_files.read(folder, votes_files.read(folder / RANKED_ROWS), config)
+        else:
+            raise ValueError("it has a ranked table's version and no checksum")
+        if ours:
+            votes = replace(votes, alpha=config["background"]["alpha"], beta=config["expansion"]["beta"])
+    table = Table(analyzer, votes, weighting, examples, config["stats"] if ours else {})
     if ours or analyzer.name != "wordpiece":  # otherwise the files lack the tokenizer, and a copy must add it
         table.files.update({path.name: path.read_bytes() for path in _files_in(folder)})
     return table
@@ -70,15 +83,20 @@ def write(table: Table, folder: Path) -> None:
         (folder / name).write_bytes(content)
     if table.files:
         return
-    votes_files.write(table.votes, folder / ROWS)
+    weighting, version, rows = table.weighting, RECIPE_VERSION, ROWS
+    expansion = {"method": weighting.method, "m": weighting.new_terms, "beta": table.votes.beta}
+    if isinstance(weighting, Ranked):
+        version, rows, expansion["budget"] = RANKED_VERSION, RANKED_ROWS, weighting.budget
+        ranked_files.write(weighting, table.votes, folder)
+    votes_files.write(table.votes, folder / rows)
     json_files.write_lines(folder / EXAMPLES, (example._asdict() for example in table.examples))
     config = {
-        "format_version": FORMAT_VERSION,
+        "format_version": version,
         "unit": table.analyzer.describe(),
         "table": {"rows": table.votes.rows, "entries": len(table.votes.targets)},
-        "background": {"alpha": ALPHA},
-        "expansion": {"method": table.weighting.method, "m": table.weighting.new_terms, "beta": BETA},
-        "scoring": {"scale": table.weighting.scale, "gamma": table.weighting.gamma},
+        "background": {"alpha": table.votes.alpha},
+        "expansion": expansion,
+        "scoring": {"scale": weighting.scale, "gamma": weighting.gamma},
         "stats": table.stats,
     }
     json_files.write_object(folder / CONFIG, {**config, "stats": {**table.stats, _SEAL: _seal(folder, config)}})

@@ -5,22 +5,23 @@ from typing import NamedTuple
 import numpy as np
 
 from expander.arrays import Array, Ragged, Scalar, grown, inlined, kernel
-from expander.votes import BETA, Votes
+from expander.selection import select
+from expander.votes import Votes
 
-# A row of `Tally.facts`. COUNT and FIRST are 0 for a new term.
-COUNT, FIRST, VOTES, SUPPORT, SCORE = range(5)
+# A row of `Tally.facts`. COUNT and the positions FIRST and LAST are 0 for a new term.
+COUNT, FIRST, LAST, VOTES, SUPPORT, SCORE = range(6)
 _ENTRY = np.dtype([("target", np.uint32), ("weight", np.float32)])
-_BONUS = (np.arange(1024) ** BETA).astype(np.float32)
-_BUCKETS = 256
 
 
 class Tally(NamedTuple):
-    """For each document, its distinct terms in order of appearance and then its new terms, best first."""
+    """For each document, its distinct terms in order of appearance and then its best new terms."""
 
     terms: Array
     facts: Array
     offsets: Array
     held: Array  # how many of each document's terms are its own
+    tokens: Array  # the documents themselves
+    ends: Array
 
 
 class Counter:
@@ -30,29 +31,30 @@ class Counter:
         self._rows = votes.offsets
         self._entries = np.empty(len(votes.targets), _ENTRY)
         self._entries["target"], self._entries["weight"] = votes.targets, votes.discounted()
+        most_voters = np.bincount(votes.targets, minlength=1).max()
+        self._bonus = (np.arange(most_voters + 1.0) ** votes.beta).astype(np.float32)
         self._sums = np.zeros((votes.candidates, 2), np.float32)
         self._voted = np.zeros(votes.candidates + 1, np.uint32)
-        self._ranked = np.zeros(votes.candidates + 1, np.uint64)
-        self._histogram = np.zeros(_BUCKETS, np.int32)
+        self._scores = np.zeros(votes.candidates, np.float32)
+        self._best = np.zeros(votes.candidates + 1, np.uint32)
         self._places = np.zeros(0, np.uint32)
 
     def tally(self, documents: Ragged, vocabulary: int, m: int) -> Tally:
         """`vocabulary` is above every term number in `documents`; each gets at most `m` new terms."""
         self._places = grown(self._places, vocabulary)
         room = len(documents.values) + documents.rows * min(m, len(self._sums)) + 1
-        terms, facts = np.empty(room, np.uint32), np.empty((room, 5), np.float32)
+        terms, facts = np.empty(room, np.uint32), np.empty((room, 6), np.float32)
         offsets, held = np.zeros(documents.rows + 1, np.int64), np.empty(documents.rows, np.int64)
         _tally(
-            *documents, self._rows, self._entries, m,
-            self._places, self._sums, self._voted, self._ranked, self._histogram, terms, facts, offsets, held,
+            *documents, self._rows, self._entries, self._bonus, m,
+            self._places, self._sums, self._voted, self._scores, self._best, terms, facts, offsets, held,
         )  # fmt: skip
-        return Tally(terms, facts, offsets, held)
+        return Tally(terms, facts, offsets, held, *documents)
 
 
 @inlined
-def _score(votes: Scalar, support: Scalar) -> np.float32:
-    bonus = _BONUS[np.uint32(support)] if support < len(_BONUS) else np.float32(support**BETA)
-    return np.float32(votes * bonus)
+def _score(votes: Scalar, support: Scalar, bonus: Array) -> Scalar:
+    return votes * bonus[np.uint32(support)]
 
 
 @inlined
@@ -65,6 +67,7 @@ def _distinct(document: Array, places: Array, terms: Array, facts: Array) -> int
         size += places[term] == 0
         places[term] = places[term] if places[term] else size
         facts[places[term] - 1, COUNT] += 1
+        facts[places[term] - 1, LAST] = position
     for term in terms[:size]:
         places[term] = 0
     return size
@@ -86,57 +89,10 @@ def _vote(voters: Array, rows: Array, entries: Array, sums: Array, voted: Array)
     return int(np.int64(size))
 
 
-@inlined
-def _best(voted: Array, sums: Array, m: int, ranked: Array, histogram: Array) -> int:
-    """Put the best `m` first in `ranked`, as `score bits << 32 | ~term`, so the lower number wins a tie.
-
-    A histogram of the scores' leading bits finds the cut without a branch for each term.
-    """
-    for i in range(_BUCKETS):
-        histogram[i] = 0
-    top = np.uint64(0)
-    for i in range(len(voted)):
-        bits = np.uint64(np.float32(_score(sums[voted[i], 0], sums[voted[i], 1])).view(np.uint32))
-        ranked[i] = (bits << np.uint64(32)) | np.uint64(np.uint32(~voted[i]))
-        top = max(top, ranked[i])
-    step = np.uint64(52)  # eight buckets for each halving of the score
-    for key in ranked[: len(voted)]:
-        histogram[min((top >> step) - (key >> step), np.uint64(_BUCKETS - 1))] += 1
-    depth, enough = 0, histogram[0]
-    while enough < m and depth < _BUCKETS - 1:
-        depth += 1
-        enough += histogram[depth]
-    floor = np.uint64(max(int(np.int64(top >> step)) - depth, 0) if depth < _BUCKETS - 1 else 0) << step
-    floor = max(floor, np.uint64(1) << np.uint64(32))  # a score of 0 is no expansion
-    size = 0
-    for i in range(len(voted)):
-        key = ranked[i]
-        ranked[np.uint64(size)] = key
-        size += key >= floor
-    sort_descending(ranked[:size])
-    return min(size, m)
-
-
-@inlined
-def sort_descending(keys: Array) -> None:
-    """Shell sort: plain insertion for the usual few dozen keys, and not quadratic for thousands."""
-    gap = 1
-    while gap * 40 < len(keys):
-        gap = 3 * gap + 1
-    while gap:
-        for i in range(gap, len(keys)):
-            key = keys[i]
-            while i >= gap and keys[np.uint64(i - gap)] < key:
-                keys[np.uint64(i)] = keys[np.uint64(i - gap)]
-                i -= gap
-            keys[np.uint64(i)] = key
-        gap //= 3
-
-
 @kernel
 def _tally(
-    tokens: Array, ends: Array, rows: Array, entries: Array, m: int,
-    places: Array, sums: Array, voted: Array, ranked: Array, histogram: Array,
+    tokens: Array, ends: Array, rows: Array, entries: Array, bonus: Array, m: int,
+    places: Array, sums: Array, voted: Array, scores: Array, best: Array,
     terms: Array, facts: Array, offsets: Array, held: Array,
 ) -> None:  # fmt: skip
     for doc in range(len(held)):
@@ -149,12 +105,13 @@ def _tally(
             if terms[i] < len(sums):
                 votes, support = sums[terms[i], 0], sums[terms[i], 1]
                 sums[terms[i], 0] = 0  # the document holds it, so it cannot be a new term
-            facts[i, VOTES], facts[i, SUPPORT], facts[i, SCORE] = votes, support, _score(votes, support)
-        for key in ranked[: _best(voted[:touched], sums, m, ranked, histogram)]:
-            term = np.uint32(~key)
-            votes, support = sums[term, 0], sums[term, 1]
-            terms[end], facts[end, COUNT], facts[end, FIRST] = term, 0, 0
-            facts[end, VOTES], facts[end, SUPPORT], facts[end, SCORE] = votes, support, _score(votes, support)
+            facts[i, VOTES], facts[i, SUPPORT], facts[i, SCORE] = votes, support, _score(votes, support, bonus)
+        for i in range(touched):
+            scores[i] = _score(sums[voted[i], 0], sums[voted[i], 1], bonus)
+        for place in best[: select(scores[:touched], m, best)]:
+            term = voted[place]
+            terms[end], facts[end, COUNT], facts[end, FIRST], facts[end, LAST] = term, 0, 0, 0
+            facts[end, VOTES], facts[end, SUPPORT], facts[end, SCORE] = sums[term, 0], sums[term, 1], scores[place]
             end += 1
         for term in voted[:touched]:
             sums[term, 0] = sums[term, 1] = 0

@@ -85,6 +85,16 @@ def check(analyzer: Analyzer, examples: Sequence[Example], agrees: Callable[[Exa
     return Verdict(len(examples), mismatches, sorted(restemmed))
 
 
+def is_close(expected: Weighted, found: Weighted) -> bool:
+    """Another processor's rounding may settle a near tie at the cut the other way, so one term may differ."""
+    theirs, ours = dict(expected), dict(found)
+    return (
+        len(theirs.keys() - ours.keys()) <= 1
+        and len(ours.keys() - theirs.keys()) <= 1
+        and all(abs(theirs[term] - ours[term]) <= TOLERANCE for term in theirs.keys() & ours.keys())
+    )
+
+
 def is_top(expected: Weighted, ranking: Weighted, m: int) -> bool:
     """Whether `expected` is the best `m` of `ranking`, whichever way ties at the cut fell."""
     weights, listed = dict(ranking), dict(expected)

@@ -6,8 +6,6 @@ import numpy as np
 
 from expander.arrays import Array
 
-ALPHA = 0.5  # how far a query term's votes are discounted for being common
-BETA = 0.75  # how far agreement among voters is rewarded
 NEW_TERMS = 20
 
 
@@ -24,6 +22,8 @@ class Votes:
     weights: Array
     background: Array  # bg of each candidate
     query_share: Array  # qf of each candidate
+    alpha: float = 0.5  # how far the votes for a common query term are discounted
+    beta: float = 0.75  # how far agreement among voters is rewarded
 
     @property
     def candidates(self) -> int:
@@ -40,5 +40,5 @@ class Votes:
 
     def discounted(self) -> Array:
         """w(u, v) * bg[v]^-alpha for each entry; 0 where bg is 0, so that term is never added."""
-        discount = np.power(self.background, -ALPHA, out=np.zeros(self.candidates), where=self.background > 0)
+        discount = np.power(self.background, -self.alpha, out=np.zeros(self.candidates), where=self.background > 0)
         return (self.weights * discount[self.targets]).astype(np.float32)

@@ -70,6 +70,14 @@ def heap_megabytes() -> int:
     return int(java_class("java.lang.Runtime").getRuntime().maxMemory()) >> 20
 
 
+def anserini_jar() -> Path:
+    """The jar that Pyserini put in the running JVM."""
+    for jar in map(Path, _reflect("java.lang.System").getProperty("java.class.path").split(os.pathsep)):
+        if jar.match("anserini-*-fatjar.jar"):
+            return jar
+    raise InputError("Java was already started without Anserini; call count2query.start_java() first")
+
+
 def _launch() -> None:
     if find_spec("pyserini") is None:
         raise InputError("Pyserini is not installed; run `pip install --no-deps pyserini`")
@@ -87,10 +95,6 @@ def _launch() -> None:
             f"Java {running} was already started, probably by importing Pyserini; "
             f"set JAVA_HOME={jdk.find()}, or call count2query.start_java() before that import"
         )
-    class_path = map(Path, system.getProperty("java.class.path").split(os.pathsep))
-    anserini = next((jar for jar in class_path if jar.match("anserini-*-fatjar.jar")), None)
-    if anserini is None:
-        raise InputError("Java was already started without Anserini; call count2query.start_java() first")
     from jnius import cast
 
     # This is how Java agents join a running JVM. JNI may call it although it is not public.
@@ -98,7 +102,7 @@ def _launch() -> None:
         "jdk.internal.loader.ClassLoaders$AppClassLoader", autoclass("java.lang.ClassLoader").getSystemClassLoader()
     )
     with _utf8_locale():
-        loader.appendToClassPathForInstrumentation(str(plugin.build(anserini)))
+        loader.appendToClassPathForInstrumentation(str(plugin.build(anserini_jar())))
 
 
 @contextmanager

@@ -41,12 +41,20 @@ def add_commands(commands: Any) -> None:
 
 
 def add_training(parser: argparse._ActionsContainer) -> None:
-    parser.add_argument("--method", choices=["counts"], help="counts is the published recipe")
+    parser.add_argument("--method", choices=["counts", "ranked"], help="default: the better one on held-out pairs")
+    budget_help = "the index's postings, at most, as a multiple of plain BM25's (default: 2)"
+    parser.add_argument("--budget", type=float, metavar="X", help=budget_help)
+    parser.add_argument("--seed", type=int, metavar="N", default=0, help="default: 0")
     parser.add_argument("--analyzer", choices=["stem", "words", "wordpiece"], default="stem", help="default: stem")
     parser.add_argument(
         "--tokenizer", metavar="NAME", help="for wordpiece: a tokenizer.json or a model (default: BERT's)"
     )
-    parser.add_argument("--min-count", type=int, metavar="N", help="pairs that a table entry needs (default: 5)")
+    parser.add_argument(
+        "--min-count",
+        type=int,
+        metavar="N",
+        help="pairs that a table entry needs (default: 5 for counts, 2 to 5 for ranked)",
+    )
 
 
 def _add_expansion(parser: argparse.ArgumentParser, required: bool) -> None:

@@ -1,14 +1,13 @@
 """Training pairs to a table."""
 
 from count2query.formats.sources import Source
-from count2query.jobs import publishing, training_data
+from count2query.jobs import methods, publishing, training_data
 from count2query.jobs.expand import TABLE_FILES
 from count2query.jobs.publishing import Kind, Location
 from count2query.jobs.workers import working
-from expander import analyzers, counting, table_files
-from expander.errors import InputError, check_count
+from expander import analyzers, table_files
+from expander.ranked.trial import MAX_POOL
 from expander.table import Table
-from expander.weighting import Recipe
 
 TABLE = Kind("a table", table_files.EXAMPLES, TABLE_FILES)
 
@@ -25,23 +24,27 @@ def train(
     analyzer: str = "stem",
     tokenizer: str | None = None,
     min_count: int | None = None,
+    budget: float | None = None,
+    seed: int = 0,
     overwrite: bool = False,
     threads: int | None = None,
     id_column: str | None = None,
     text_column: str | None = None,
     encoding: str | None = None,
 ) -> Table:
-    """Learn a table from `collection`, `queries` and `qrels`, from an ir_datasets id, or from `pairs`."""
-    if method not in (None, "counts"):
-        raise InputError(f"there is no method {method!r}; choose counts")
-    min_count = check_count("--min-count", counting.MIN_COUNT if min_count is None else min_count)
+    """Learn a table from `collection`, `queries` and `qrels`, from an ir_datasets id, or from `pairs`.
+
+    With no `method`, the one that ranks held-out pairs better. `budget` caps the postings, as a multiple of BM25's.
+    """
+    plan = methods.Plan(method, min_count, budget, seed)
     if dataset is not None:
         collection, queries, qrels = (dataset if given is None else given for given in (collection, queries, qrels))
     inputs = training_data.Inputs(collection, queries, qrels, pairs, id_column, text_column, encoding)
     rules = analyzers.make(analyzer, tokenizer)
     with publishing.folder(output, TABLE, overwrite) as workspace, working(threads) as workers:
-        data, passages = training_data.gather(inputs, rules, 0, workers, workspace.parts)
-        votes, _ = counting.votes_from(data, counting.best_rows(counting.count(data, workers.map), min_count))
-        stats = {"pairs": int(data.count.sum()), "min_count": min_count}
-        table_files.write(Table(rules, votes, Recipe(), stats=stats).with_examples(passages), workspace.staged)
+        sample = 0 if method == "counts" else MAX_POOL
+        data, passages = training_data.gather(inputs, rules, sample, workers, workspace.parts)
+        votes, weighting, stats = methods.learn(data, plan, workers)
+        table = Table(rules, votes, weighting, stats={"pairs": int(data.count.sum()), **stats})
+        table_files.write(table.with_examples(passages), workspace.staged)
         return Table.load(workspace.staged)

@@ -25,10 +25,10 @@ class Inputs:
     collection: Source | None
     queries: Source | None
     qrels: Source | None
-    pairs: Source | None
-    id_column: str | None
-    text_column: str | None
-    encoding: str | None
+    pairs: Source | None = None
+    id_column: str | None = None
+    text_column: str | None = None
+    encoding: str | None = None
 
 
 @dataclass

@@ -43,6 +43,10 @@ class Workers:
     def close(self) -> None:
         self._pool.shutdown(cancel_futures=True)
 
+    def map_here(self, function: Callable[[Any], Any], items: Iterable[Any]) -> Iterator[Any]:
+        """`map` for work that is too bound up with this process's memory to send anywhere."""
+        return self._pool.map(function, items)
+
     def map(self, function: Callable[..., Any], items: Iterable[Any], *shared: Any) -> Iterator[Any]:
         """Results in order. Items are drawn only just ahead of the workers, which bounds memory."""
         pending: deque[Future[Any]] = deque()

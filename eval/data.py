@@ -1,0 +1,48 @@
+"""Where an experiment's passages, queries and judgments are."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from count2query.formats import labels
+from count2query.formats.labels import Qrels
+
+FULL_MS_MARCO = "msmarco-passage"
+_MS_MARCO_SPLITS = {
+    "train": "msmarco-passage/train/judged",
+    "dev": "msmarco-passage/dev/small",
+    "dl19": "msmarco-passage/trec-dl-2019/judged",
+    "dl20": "msmarco-passage/trec-dl-2020/judged",
+}
+
+
+@dataclass(frozen=True)
+class Data:
+    """A folder with collection.tsv.gz, queries.SPLIT.tsv and qrels.SPLIT.txt, or FULL_MS_MARCO from ir_datasets."""
+
+    source: str
+
+    @property
+    def name(self) -> str:
+        return Path(self.source).resolve().name
+
+    @property
+    def collection(self) -> str:
+        return self.source if self.source == FULL_MS_MARCO else str(next(Path(self.source).glob("collection.*")))
+
+    @property
+    def splits(self) -> list[str]:
+        """Those to report on."""
+        found = [path.name.split(".")[1] for path in sorted(Path(self.source).glob("qrels.*.txt"))]
+        return [split for split in (_MS_MARCO_SPLITS if self.source == FULL_MS_MARCO else found) if split != "train"]
+
+    def queries_source(self, split: str) -> str:
+        return _MS_MARCO_SPLITS[split] if self.source == FULL_MS_MARCO else f"{self.source}/queries.{split}.tsv"
+
+    def qrels_source(self, split: str) -> str:
+        return _MS_MARCO_SPLITS[split] if self.source == FULL_MS_MARCO else f"{self.source}/qrels.{split}.txt"
+
+    def topics(self, split: str) -> dict[str, str]:
+        return labels.read_topics(self.queries_source(split))
+
+    def qrels(self, split: str) -> Qrels:
+        return labels.read_qrels(self.qrels_source(split))

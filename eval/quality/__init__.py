@@ -1,0 +1,1 @@
+"""Quality experiments. The systems and the studies that compare them are data, in studies.toml."""

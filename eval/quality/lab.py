@@ -1,0 +1,136 @@
+"""Run one system on one data set. Each step's output is kept under a digest of its inputs, so work resumes."""
+
+import itertools
+import json
+import shutil
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import count2query
+from count2query.formats import runs
+from count2query.jobs import publishing
+from count2query.jobs.workers import thread_count
+from count2query.measures.scores import Judge, Scores
+from eval import stock
+from eval.data import Data
+from eval.quality import variants
+from expander import json_files
+
+_K1_GRID = (0.3, 0.45, 0.6, 0.9, 1.2, 1.6, 2.0, 3.0, 5.0)
+_B_GRID = (0.0, 0.2, 0.4, 0.6, 0.75, 0.9, 1.0)
+_TUNING_QUERIES = 5000
+
+
+@dataclass(frozen=True)
+class System:
+    """Keywords for `train`, or for `variants.train`, for `build_index` and for `Searcher`."""
+
+    train: dict[str, Any] = field(default_factory=dict)
+    variant: dict[str, Any] | None = None
+    index: dict[str, Any] = field(default_factory=dict)
+    search: dict[str, Any] = field(default_factory=dict)
+    tuned: bool = False  # k1 and b are chosen on the training split
+    anserini: list[str] | None = None  # or stock Anserini, with these flags
+
+
+@dataclass(frozen=True)
+class Outcome:
+    scores: Scores
+    postings: float | None  # as a multiple of plain BM25's
+    note: str
+
+
+class Lab:
+    def __init__(self, folder: Path, analyzers: dict[str, str], languages: dict[str, str]) -> None:
+        self._folder, self._analyzers, self._languages = folder, analyzers, languages
+        folder.mkdir(parents=True, exist_ok=True)
+
+    def run(self, system: System, data: Data, split: str, measures: list[str], trained_on: Data) -> Outcome:
+        def measure(output: Path) -> None:
+            if system.anserini is None:
+                run, postings, note = self._ours(system, data, split, trained_on)
+            else:
+                run, postings, note = self._stock(system.anserini, data, split), None, ""
+            scores = Judge(data.qrels(split), measures).score(run, data.name)
+            with publishing.file(output) as out:
+                out.write(
+                    json.dumps([{name: list(values) for name, values in scores.items()}, postings, note]).encode()
+                )
+
+        key = asdict(system), data.source, split, measures, trained_on.source
+        scores, postings, note = json.loads(self._step("scores", key, measure).read_text())
+        return Outcome({name: np.array(values) for name, values in scores.items()}, postings, note)
+
+    def index(self, system: System, data: Data, trained_on: Data) -> Path:
+        options: dict[str, Any] = {"analyzer": self._analyzers.get(trained_on.name, "stem"), **system.train}
+
+        def train(output: Path) -> None:
+            if system.variant is not None:
+                variants.train(trained_on, output, **system.variant)
+            else:
+                labels = {"queries": trained_on.queries_source("train"), "qrels": trained_on.qrels_source("train")}
+                count2query.train(output, collection=trained_on.collection, **labels, **options)
+
+        table = self._step("table", [trained_on.source, options, system.variant], train)
+        key = data.source, table.name, system.index
+        return self._step(
+            "index", key, lambda out: count2query.build_index(data.collection, table, out, **system.index)
+        )
+
+    def _step(self, kind: str, key: object, make: Callable[[Path], object]) -> Path:
+        """`make` must put its output in place whole."""
+        output = self._folder / f"{kind}-{json_files.digest(key)[:12]}"
+        if not output.exists():
+            make(output)
+        return output
+
+    def _ours(self, system: System, data: Data, split: str, trained_on: Data) -> tuple[runs.Run, float, str]:
+        with count2query.Searcher(self.index(system, data, trained_on), **system.search) as searcher:
+            note = ""
+            if system.tuned:
+                k1, b = _tune(searcher, data)
+                searcher.set_bm25(k1, b)
+                note = f"k1 {k1:g}, b {b:g}"
+            postings = searcher.manifest.totals.postings_ratio if system.search.get("lambda_", 1) else 1.0
+            return search(searcher, data.topics(split), 1000), postings, note
+
+    def _stock(self, flags: list[str], data: Data, split: str) -> runs.Run:
+        language, threads = ("-language", self._languages.get(data.name, "en")), thread_count(None)
+
+        def build(output: Path) -> None:
+            documents, partial = output.with_suffix(".documents"), output.with_suffix(".partial")
+            stock.write_json_collection(data.collection, documents, threads)
+            stock.index(documents, partial, threads, "-storeDocvectors", *language)
+            shutil.rmtree(documents)
+            partial.rename(output)
+
+        topics, run = self._folder / "topics.tsv", self._folder / "stock.run"
+        topics.write_text(
+            "".join(f"{qid}\t{' '.join(text.split())}\n" for qid, text in data.topics(split).items()), "utf-8"
+        )
+        stock.search(self._step("stock", data.source, build), topics, run, threads, *flags, *language)
+        return runs.read_run(run)
+
+
+def search(searcher: count2query.Searcher, topics: dict[str, str], hits: int) -> runs.Run:
+    """Scored by rank, so that evaluation sees the order that a run file would give."""
+    results = searcher.batch_search(list(topics.values()), list(topics), hits)
+    return {
+        qid: dict(zip(found.docids, itertools.count(0.0, -1), strict=False)) for qid, found in results.items() if found
+    }
+
+
+def _tune(searcher: count2query.Searcher, data: Data) -> tuple[float, float]:
+    qrels, topics = data.qrels("train"), data.topics("train")
+    qids = list(qrels)[:: len(qrels) // _TUNING_QUERIES + 1]
+    judge = Judge({qid: qrels[qid] for qid in qids}, ["RR@10"])
+
+    def quality(parameters: tuple[float, float]) -> float:
+        searcher.set_bm25(*parameters)
+        return float(judge.score(search(searcher, {qid: topics[qid] for qid in qids}, 10), data.name)["RR@10"].mean())
+
+    return max(itertools.product(_K1_GRID, _B_GRID), key=quality)
