@@ -10,6 +10,7 @@ from expander.errors import InputError
 FORMAT_VERSION = 1
 TABLE_FOLDER = "table"
 SHARDS = "manifest.json"
+EMPTY = "empty.ndjson"  # beside the shards: the documents that they leave out
 INDEX = "count2query.json"
 _COMMANDS = {SHARDS: "count2query expand", INDEX: "count2query index"}
 

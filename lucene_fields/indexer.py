@@ -11,14 +11,11 @@ _WRITE_CURE = "check that the disk has room, and run the command again"
 
 def index_shard(shard: Path, folder: Path, sharers: int) -> int:
     """Index a shard into an existing folder, as one of `sharers` threads. Returns its number of documents."""
-    buffer_megabytes = min(max(jvm.heap_megabytes() // (3 * sharers), 16), 1024)
     with jvm.translating(folder, _WRITE_CURE):
-        return int(
-            jvm.java_class("count2query.ShardIndexer").index(jvm.path(shard), jvm.path(folder), buffer_megabytes)
-        )
+        return int(jvm.gateway().indexShard(jvm.path(shard), jvm.path(folder), sharers))
 
 
 def join(parts: Sequence[Path], folder: Path, dropped: Sequence[str] = ()) -> None:
     """Make one index of `parts`, without the first part's documents whose ids are `dropped`."""
     with jvm.translating(folder, _WRITE_CURE):
-        jvm.java_class("count2query.IndexJoiner").join(list(map(jvm.path, parts)), "\n".join(dropped), jvm.path(folder))
+        jvm.gateway().join(list(map(jvm.path, parts)), "\n".join(dropped), jvm.path(folder))

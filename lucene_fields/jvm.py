@@ -33,15 +33,20 @@ def start_java() -> None:
 
 def java_class(name: str) -> Any:
     start_java()
-    with _lock:
-        return _reflect(name)
+    return _reflect(name)
+
+
+def gateway() -> Any:
+    """The plugin's entry points; see Gateway.java."""
+    return java_class("count2query.Gateway")
 
 
 @cache
 def _reflect(name: str) -> Any:
     from jnius import autoclass
 
-    return autoclass(name, include_protected=False, include_private=False)
+    with _lock:
+        return autoclass(name, include_protected=False, include_private=False)
 
 
 @contextmanager
@@ -64,10 +69,6 @@ def translating(place: object, cure: str) -> Iterator[None]:
 def path(location: Path) -> str:
     """Java keeps to the working folder that it started in, so it gets absolute paths only."""
     return str(location.absolute())
-
-
-def heap_megabytes() -> int:
-    return int(java_class("java.lang.Runtime").getRuntime().maxMemory()) >> 20
 
 
 def anserini_jar() -> Path:

@@ -24,45 +24,45 @@ class IndexReader:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         with jvm.translating(folder, DAMAGED):
-            self._index = jvm.java_class("count2query.OpenIndex")(jvm.path(folder))
-            self._searcher = jvm.java_class("count2query.BatchSearcher")(self._index)
+            self._java = jvm.gateway()
+            self._index = self._java.open(jvm.path(folder))
         self._closed = False
 
     def check_integrity(self) -> None:
         with self._using():
-            self._index.checkIntegrity()
+            self._java.checkIntegrity(self._index)
 
     def totals(self) -> Totals:
         with self._using():
-            documents, body_postings, exp_postings = self._index.counts()
+            documents, body_postings, exp_postings = self._java.counts(self._index)
         return Totals(documents, 0, body_postings, exp_postings)
 
     def find(self, ids: Sequence[str]) -> list[int]:
         """Lucene's number for each id, or -1."""
         with self._using():
-            return list(self._index.find("\n".join(docid.replace("\n", " ") for docid in ids)))[: len(ids)]
+            return list(self._java.find(self._index, "\n".join(docid.replace("\n", " ") for docid in ids)))[: len(ids)]
 
     def text(self, number: int) -> str | None:
         with self._using():
-            return self._index.text(number)
+            return self._java.text(self._index, number)
 
     def search(self, queries: Sequence[Sequence[str]], scoring: Scoring, k: int, threads: int) -> list[Hits]:
         k = min(check_count("the number of hits", k, high=2**63), 2**31 - 1)
         results: list[Hits] = []
         for batch in batched(map(" ".join, queries), max(threads, _HITS_PER_CALL // k)):
             with self._using():
-                answer = self._searcher.search("\n".join(batch), scoring.similarity, k, threads).tostring()
+                answer = self._java.search(self._index, "\n".join(batch), scoring.similarity, k, threads).tostring()
             results += _unpack(answer, len(batch))
         return results
 
     def query(self, terms: Sequence[str], scoring: Scoring) -> Any:
-        return jvm.java_class("count2query.ExpandedQuery")(" ".join(terms), scoring.similarity)
+        return jvm.gateway().query(" ".join(terms), scoring.similarity)
 
     def close(self) -> None:
         if not self._closed:
             with self._using():
                 self._closed = True
-                self._index.close()
+                self._java.close(self._index)
 
     def _using(self) -> Any:
         if self._closed:

@@ -39,4 +39,4 @@ class Scoring:
     @cached_property
     def similarity(self) -> Any:
         values = self.k1, self.b, self.body_weight, self.lambda_ * self.scale
-        return jvm.java_class("count2query.ExpansionSimilarity")(*map(float, values))
+        return jvm.gateway().similarity(*map(float, values))

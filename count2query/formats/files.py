@@ -24,6 +24,10 @@ class Span(NamedTuple):
 
 
 def read(span: Span, schema: Schema) -> Iterator[Rows]:
+    return (rows for rows in _read(span, schema) if rows.lines)
+
+
+def _read(span: Span, schema: Schema) -> Iterator[Rows]:
     origin = Origin("standard input" if span.path == "-" else span.name, path=span.path)
     if _suffix(span.name) == ".parquet":
         yield from records.read_parquet(origin, schema)

@@ -7,6 +7,9 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+import orjson
+
 from count2query.formats import parts, sources
 from count2query.formats.parts import Part
 from count2query.formats.schemas import COLLECTION, Schema
@@ -18,13 +21,13 @@ from count2query.jobs.workers import Workers, working
 from expander import manifest, shards, table_files
 from expander.analyzers import PROBE
 from expander.errors import InputError
-from expander.manifest import TABLE_FOLDER, Manifest, Settings, Totals
+from expander.manifest import EMPTY, TABLE_FOLDER, Manifest, Settings, Totals
 from expander.table import Table
 
 SHARD = "shard.jsonl"
 TABLE_FILES = "|".join(map(re.escape, table_files.FILES))
 TABLE_COPY = f"{TABLE_FOLDER}(/({TABLE_FILES}))?"
-SHARDS = Kind("expanded documents", manifest.SHARDS, rf"manifest\.json|shard-\d+\.jsonl|{TABLE_COPY}")
+SHARDS = Kind("expanded documents", manifest.SHARDS, rf"manifest\.json|empty\.ndjson|shard-\d+\.jsonl|{TABLE_COPY}")
 
 
 @dataclass(frozen=True)
@@ -64,6 +67,7 @@ def expand(
                     "crc32": result["crc32"],
                 }
                 publishing.link(folder / SHARD, workspace.staged / name)
+        (workspace.staged / EMPTY).write_bytes(b"".join((folder / EMPTY).read_bytes() for folder, _ in finished))
         Manifest(expansion.settings, totals, files).write(workspace.staged / manifest.SHARDS)
     return totals
 
@@ -95,15 +99,18 @@ def run_parts(
     expansion: Expansion,
     workspace: Workspace,
     workers: Workers,
+    watch: Callable[[int], object] = int,
 ) -> tuple[list[Finished], Totals]:
+    """`watch` sees the number of documents so far, and may stop the job."""
     pieces, size = parts.split(collection, schema, workers.count)
-    finished = list(
-        tasks.run(
-            task, pieces, expansion, settings=asdict(expansion.settings), workers=workers, folder=workspace.parts,
-            label="passages", total=size,
-        )
-    )  # fmt: skip
-    totals = sum((Totals(**result["totals"]) for _, result in finished), Totals())
+    finished, totals = [], Totals()
+    for part in tasks.run(
+        task, pieces, expansion, settings=asdict(expansion.settings), workers=workers, folder=workspace.parts,
+        label="passages", total=size,
+    ):  # fmt: skip
+        finished.append(part)
+        totals += Totals(**part.result["totals"])
+        watch(totals.documents)
     if totals.empty and not totals.documents:
         raise InputError(f"{sources.name_of(collection)}: no passage holds a word; check which column is the text")
     if not totals.documents:
@@ -114,11 +121,13 @@ def run_parts(
 
 def expand_part(part: Part, folder: Path, expansion: Expansion) -> dict[str, Any]:
     totals, checksum, settings = Totals(), 0, expansion.settings
-    with (folder / SHARD).open("wb") as shard:
+    with (folder / SHARD).open("wb") as shard, (folder / EMPTY).open("wb") as empty:
         for rows in unique_ids.noting(part, folder):
             texts = rows.texts()
             expanded = expansion.table.expand_batch(texts, settings.m)
             lines, added = shards.lines(rows.columns["id"], expanded, texts if settings.store_text else None)
             shard.write(lines)
+            for row in np.flatnonzero(expanded.body_postings == 0).tolist():
+                empty.write(orjson.dumps({"id": rows.columns["id"][row], "body": ""}) + b"\n")
             totals, checksum = totals + added, zlib.crc32(lines, checksum)
     return {"totals": asdict(totals), "crc32": checksum}

@@ -78,7 +78,7 @@ def build_index(
             jvm.start_java()
             expansion = prepare(table, m, store_text, workspace, workers)
             _check_same(target, old, expansion.settings)
-            finished, totals = run_parts(_index_part, collection, schema, expansion, workspace, workers)
+            finished, totals = run_parts(_index_part, collection, schema, expansion, workspace, workers, _check_fits)
             folders = [folder for folder, _ in finished]
             built = _Built(expansion.settings, folders, totals, (r for f in folders for r in unique_ids.noted(f)))
         elif input is not None:
@@ -113,6 +113,7 @@ def _index_shards(folder: Path, target: Path, old: Settings | None, workspace: W
     described = Manifest.read(folder / manifest.SHARDS)
     described.settings.checked_analyzer(folder)
     _check_same(target, old, described.settings)
+    _check_fits(described.totals.documents)
     names = {path.name for path in folder.glob("*.jsonl")}
     if odd := sorted(names ^ described.files.keys()):
         raise InputError(f"{folder / odd[0]}: was added or removed after `expand`; run that again")
@@ -128,7 +129,8 @@ def _index_shards(folder: Path, target: Path, old: Settings | None, workspace: W
         folder=workspace.parts, label="shards", total=sum(shard.size for shard in shards),
     )  # fmt: skip
     schema = COLLECTION.with_options(id="id", text="body")
-    ids = (rows for shard in shards for rows in sources.read(shard.path, schema))
+    paths = [*(shard.path for shard in shards), folder / manifest.EMPTY]
+    ids = (rows for path in paths for rows in sources.read(path, schema))
     return _Built(described.settings, [part for part, _ in finished], described.totals, ids)
 
 
@@ -141,6 +143,12 @@ def _index_shard(shard: _Shard, folder: Path, sharers: int) -> dict[str, Any]:
         raise InputError(f"{shard.path}: was edited or cut short after `expand`; run that again")
     _index_into(folder, shard.path, sharers)
     return {}
+
+
+def _check_fits(documents: int) -> None:
+    if documents > indexer.MAX_DOCUMENTS:
+        limit = f"{indexer.MAX_DOCUMENTS:,}"
+        raise InputError(f"the passages are more than one Lucene index holds ({limit}); split the collection")
 
 
 def _check_same(target: Path, old: Settings | None, new: Settings) -> None:
@@ -160,8 +168,7 @@ def _join(built: _Built, base: Path | None, replace_existing: bool, staged: Path
             dropped = list(_already_in(reader, built.ids, replace_existing))
         segments, before = [base, *segments], described.totals
     expected = before.documents - len(dropped) + built.totals.documents
-    if expected > indexer.MAX_DOCUMENTS:
-        raise InputError(f"{expected:,} passages are more than one Lucene index holds; split the collection")
+    _check_fits(expected)
     indexer.join(segments, staged, dropped)
     with closing(IndexReader(staged)) as reader:
         totals = replace(reader.totals(), empty=before.empty + built.totals.empty)

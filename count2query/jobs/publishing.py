@@ -16,6 +16,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
+from expander import manifest
 from expander.errors import InputError
 
 type Location = str | os.PathLike[str]
@@ -149,6 +150,11 @@ def _tidy(work: Path, target: Path, keep: str | None) -> None:
 
 def check_replaceable(location: Location, kind: Kind, overwrite: bool) -> None:
     target = Path(location).expanduser()
+    beside = target.resolve().parent
+    if (beside / manifest.INDEX).exists() or all(
+        (beside / name).exists() for name in (manifest.SHARDS, manifest.EMPTY)
+    ):
+        raise InputError(f"{location}: is part of an index or of expanded documents; name a folder outside it")
     if not target.exists():
         return
     if not target.is_dir():

@@ -51,10 +51,11 @@ class Lab:
 
     def run(self, system: System, data: Data, split: str, measures: list[str], trained_on: Data) -> Outcome:
         def measure(output: Path) -> None:
+            hits = max(int(name.rpartition("@")[2]) for name in measures)
             if system.anserini is None:
-                run, postings, note = self._ours(system, data, split, trained_on)
+                run, postings, note = self._ours(system, data, split, hits, trained_on)
             else:
-                run, postings, note = self._stock(system.anserini, data, split), None, ""
+                run, postings, note = self._stock([*system.anserini, "-hits", str(hits)], data, split), None, ""
             scores = Judge(data.qrels(split), measures).score(run, data.name)
             with publishing.file(output) as out:
                 out.write(
@@ -72,8 +73,11 @@ class Lab:
             if system.variant is not None:
                 variants.train(trained_on, output, **system.variant)
             else:
-                labels = {"queries": trained_on.queries_source("train"), "qrels": trained_on.qrels_source("train")}
-                count2query.train(output, collection=trained_on.collection, **labels, **options)
+                labels: dict[str, Any] = {
+                    "queries": trained_on.queries_source("train"),
+                    "qrels": trained_on.qrels_source("train"),
+                }
+                count2query.train(output, collection=trained_on.collection, **(options | labels))
 
         table = self._step("table", [trained_on.source, options, system.variant], train)
         key = data.source, table.name, system.index
@@ -88,7 +92,7 @@ class Lab:
             make(output)
         return output
 
-    def _ours(self, system: System, data: Data, split: str, trained_on: Data) -> tuple[runs.Run, float, str]:
+    def _ours(self, system: System, data: Data, split: str, hits: int, trained_on: Data) -> tuple[runs.Run, float, str]:
         with count2query.Searcher(self.index(system, data, trained_on), **system.search) as searcher:
             note = ""
             if system.tuned:
@@ -96,7 +100,7 @@ class Lab:
                 searcher.set_bm25(k1, b)
                 note = f"k1 {k1:g}, b {b:g}"
             postings = searcher.manifest.totals.postings_ratio if system.search.get("lambda_", 1) else 1.0
-            return search(searcher, data.topics(split), 1000), postings, note
+            return search(searcher, data.topics(split), hits), postings, note
 
     def _stock(self, flags: list[str], data: Data, split: str) -> runs.Run:
         language, threads = ("-language", self._languages.get(data.name, "en")), thread_count(None)

@@ -14,14 +14,14 @@ import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** Answers a batch of queries with one string in and one byte array out. Threads may share one. */
-public final class BatchSearcher {
+final class BatchSearcher {
   private static final ExecutorService HELPERS =
       Executors.newCachedThreadPool(Thread.ofPlatform().daemon().factory());
 
   private final OpenIndex index;
   private final Queue<Ranker> idle = new ConcurrentLinkedQueue<>();
 
-  public BatchSearcher(OpenIndex index) {
+  BatchSearcher(OpenIndex index) {
     this.index = index;
   }
 
@@ -30,7 +30,7 @@ public final class BatchSearcher {
    * the longest id's length, an int for each query with its number of hits, a float for each hit,
    * and each hit's id padded with zeros to that length.
    */
-  public byte[] search(String queries, ExpansionSimilarity similarity, int k, int threads)
+  byte[] search(String queries, ExpansionSimilarity similarity, int k, int threads)
       throws Exception {
     String[] lines = queries.split("\n", -1);
     TopHits.Hits[] results = new TopHits.Hits[lines.length];

@@ -18,14 +18,14 @@ import org.apache.lucene.store.NoLockFactory;
 import org.apache.lucene.util.IOUtils;
 
 /** Joins finished indexes into a new one without indexing anything again. They stay as they are. */
-public final class IndexJoiner {
+final class IndexJoiner {
   private IndexJoiner() {}
 
   /**
    * The ids in {@code dropped}, a line each, are taken out of the first part. The caller holds the
    * lock on all these folders.
    */
-  public static void join(String[] parts, String dropped, String folder) throws IOException {
+  static void join(String[] parts, String dropped, String folder) throws IOException {
     List<Directory> sources = new ArrayList<>();
     try (Directory directory = new Linking(open(folder));
         IndexWriter writer = new IndexWriter(directory, config())) {

@@ -17,7 +17,7 @@ import org.apache.lucene.util.BytesRef;
 import org.apache.lucene.util.IOUtils;
 
 /** An index open for reading, with what every query needs of it. Threads may share one. */
-public final class OpenIndex implements Closeable {
+final class OpenIndex implements Closeable {
   final DirectoryReader reader;
   final List<LeafReaderContext> leaves;
   final BodyStatistics statistics;
@@ -25,9 +25,10 @@ public final class OpenIndex implements Closeable {
   /** Each document's length as Lucene encodes it, which is the norm of both fields. */
   final byte[] norms;
 
+  final BatchSearcher searcher = new BatchSearcher(this);
   private final Directory directory;
 
-  public OpenIndex(String folder) throws IOException {
+  OpenIndex(String folder) throws IOException {
     directory = FSDirectory.open(Path.of(folder));
     reader = DirectoryReader.open(directory);
     leaves = reader.leaves();
@@ -42,19 +43,19 @@ public final class OpenIndex implements Closeable {
   }
 
   /** The numbers of documents, of postings in the body and of postings in exp. */
-  public long[] counts() throws IOException {
+  long[] counts() throws IOException {
     return new long[] {reader.numDocs(), statistics.postings(), reader.getSumDocFreq(Fields.EXP)};
   }
 
   /** Reads every file and throws if a checksum is wrong. */
-  public void checkIntegrity() throws IOException {
+  void checkIntegrity() throws IOException {
     for (LeafReaderContext leaf : leaves) {
       leaf.reader().checkIntegrity();
     }
   }
 
   /** Lucene's number for each of these ids, given a line each; -1 for one that is not here. */
-  public int[] find(String ids) throws IOException {
+  int[] find(String ids) throws IOException {
     String[] wanted = ids.split("\n", -1);
     int[] docs = new int[wanted.length];
     Arrays.fill(docs, -1);
@@ -72,7 +73,7 @@ public final class OpenIndex implements Closeable {
   }
 
   /** A document's stored text, or null. */
-  public String text(int doc) throws IOException {
+  String text(int doc) throws IOException {
     return reader.storedFields().document(doc).get(Fields.RAW);
   }
 

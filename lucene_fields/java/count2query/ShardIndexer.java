@@ -28,7 +28,7 @@ import org.apache.lucene.util.BytesRef;
  * Indexes one JSONL shard on the calling thread. Anserini's own loop logs an error and commits the
  * documents before it; here any error reaches the caller and nothing is committed.
  */
-public final class ShardIndexer extends AbstractIndexer {
+final class ShardIndexer extends AbstractIndexer {
   private static final JsonFactory JSON =
       JsonFactory.builder()
           .disable(JsonFactory.Feature.INTERN_FIELD_NAMES)
@@ -54,7 +54,7 @@ public final class ShardIndexer extends AbstractIndexer {
   }
 
   /** Writes an index of the shard into {@code folder}, and returns the number of documents. */
-  public static long index(String shard, String folder, int bufferMegabytes) throws IOException {
+  static long index(String shard, String folder, int bufferMegabytes) throws IOException {
     Args args = new Args();
     args.collectionClass = "JsonCollection";
     args.input = Path.of(folder).toRealPath().toString();

@@ -1,0 +1,40 @@
+"""Time count2query beside its peers. Needs the `bench` extra, and nothing else running."""
+
+import argparse
+import os
+from pathlib import Path
+
+from eval.speed.bench import Bench
+from lucene_fields import jdk
+
+SECTIONS = ("expand", "index", "search", "warm", "evaluate", "load")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser("python -m eval.speed", description=__doc__)
+    parser.add_argument("--collection", type=Path, required=True, help="plain TSV")
+    parser.add_argument("--topics", type=Path, required=True, help="every other one warms up, and the rest are timed")
+    parser.add_argument("--counts", type=Path, required=True, metavar="TABLE")
+    parser.add_argument("--ranked", type=Path, metavar="TABLE")
+    parser.add_argument("--only", nargs="+", choices=SECTIONS, default=SECTIONS, help="search and warm need index")
+    parser.add_argument(
+        "--peers", nargs="*", choices=["bm25s", "PISA"], default=["bm25s", "PISA"], help="besides Pyserini"
+    )
+    parser.add_argument("--cores", type=int, default=2)
+    parser.add_argument("--repeats", type=int, default=1, help="of each command; the median counts")
+    parser.add_argument("--work", type=Path, default=Path("runs/speed"), help="default: %(default)s")
+    options = parser.parse_args()
+
+    os.environ["JAVA_HOME"] = str(jdk.find())  # the same for the peers
+    tables = {"counts": options.counts} | ({"ranked": options.ranked} if options.ranked else {})
+    bench = Bench(
+        options.collection, options.topics, tables, options.work, options.cores, options.repeats, options.peers
+    )
+    bench.prepare()
+    for section in options.only:
+        getattr(bench, section)()
+        bench.report.save(options.work / "figures.json")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,160 @@
+"""The benchmark's sections. In each task the first system is the peer that the ratios are against."""
+
+import shutil
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+
+from count2query.formats import labels
+from eval import stock
+from eval.speed.timing import Report, Timed, megabytes_on_disk, module, timed
+
+_PLAIN_SAMPLE = 10_000  # passages; plain Python would need a quarter of an hour for a million
+_MAX_TIMED_QUERIES = 2000
+
+
+@dataclass
+class Bench:
+    collection: Path
+    topics: Path
+    tables: dict[str, Path]  # by method
+    work: Path
+    cores: int
+    repeats: int
+    peers: list[str]
+    report: Report = field(default_factory=Report)
+
+    def prepare(self) -> None:
+        self.work.mkdir(parents=True, exist_ok=True)
+        with self.collection.open("rb") as lines:
+            self.passages = sum(1 for _ in lines)
+        for name, size in ("sample", _PLAIN_SAMPLE), ("small", 100):
+            with self.collection.open("rb") as lines:
+                self._file(name).write_bytes(b"".join(islice(lines, size)))
+        queries = list(dict.fromkeys(labels.read_topics(self.topics).values()))
+        timed_queries, warm_up = queries[::2][:_MAX_TIMED_QUERIES], queries[1::2]
+        for name, chosen in ("timed", timed_queries), ("warm-up", warm_up), ("one", queries[:1]):
+            self._file(name).write_text("".join(f"{i}\t{query}\n" for i, query in enumerate(chosen)), "utf-8")
+        for method, table in self.tables.items():  # compiles the kernels and the plugin
+            self._ours(
+                "index",
+                "--collection",
+                self._file("small"),
+                "--table",
+                table,
+                "--index",
+                self.work / f"small-{method}",
+                "--overwrite",
+            )
+
+    def expand(self) -> None:
+        plain = self._warm(
+            "expand_file", self.tables["counts"], self._file("sample"), self.work / "plain.jsonl", cores=1
+        )
+        task = "expand, one core"
+        self.report.add(task, "plain Python", 1e6 * plain.answer / min(self.passages, _PLAIN_SAMPLE), "µs")
+        for method, table in self.tables.items():
+            run = self._expand(self.collection, table, cores=1)
+            self.report.add(task, method, 1e6 * run.seconds / self.passages, "µs", run.megabytes)
+        shutil.rmtree(self.work / "expanded")
+        for method, table in self.tables.items():
+            figures = self._warm("expand_text", table, self.tables["counts"], self.collection).answer
+            if method == "counts":
+                self.report.add("Table.expand", "plain Python", figures["plain"], "µs")
+            self.report.add("Table.expand", method, figures["ours"], "µs")
+
+    def index(self) -> None:
+        def add(system: str, run: Timed, name: str) -> None:
+            self.report.add("index", system, run.seconds, "s", run.megabytes, megabytes_on_disk(self.work / name))
+
+        stock.write_json_collection(str(self.collection), self.work / "json", self.cores)
+        flags = "--collection", "JsonCollection", "--input", self.work / "json", "--index", self.work / "Pyserini"
+        add("Pyserini", self._module("pyserini.index.lucene", *flags, "--threads", self.cores), "Pyserini")
+        shutil.rmtree(self.work / "json")
+        for peer, engine in ("bm25s", "Bm25s"), ("PISA", "PisaMaxScore"):
+            if peer in self.peers:
+                shutil.rmtree(self.work / peer, ignore_errors=True)
+                add(
+                    peer,
+                    module(
+                        "eval.speed.engines", engine, self.collection, self.work / peer, self.cores, cores=self.cores
+                    ),
+                    peer,
+                )
+        for method, table in self.tables.items():
+            ours = "--collection", self.collection, "--table", table, "--index", self.work / method
+            add(method, self._ours("index", *ours, "--overwrite"), method)
+
+    def search(self) -> None:
+        for task, topics in ("search command", self._file("timed")), ("start-up", self._file("one")):
+            flags = "--topics", topics, "--hits", 1000, "--threads", self.cores, "--batch-size", 128, "--output"
+            run = self._module(
+                "pyserini.search.lucene", "--index", self.work / "Pyserini", *flags, self.work / "peer.run"
+            )
+            self.report.add(task, "Pyserini", run.seconds, "s", run.megabytes)
+            command = stock.search_command(self.work / "Pyserini", topics, self.work / "peer.run", self.cores, "-bm25")
+            run = timed(*command, cores=self.cores, repeats=self.repeats)
+            self.report.add(task, "Anserini", run.seconds, "s", run.megabytes)
+            for method in self.tables:
+                run = self._ours("search", "--index", self.work / method, *flags, self.work / f"{topics.stem}.run")
+                self.report.add(task, method, run.seconds, "s", run.megabytes)
+        for method, table in self.tables.items():
+            run = self._expand(self._file("small"), table, self.cores)
+            self.report.add("start-up", f"{method}, expand 100", run.seconds, "s", run.megabytes)
+
+    def warm(self) -> None:
+        peers: dict[str, tuple[str, str]] = {
+            "bm25s": ("Bm25s", "bm25s"),
+            "PISA, MaxScore": ("PisaMaxScore", "PISA"),
+            "PISA, block-max WAND": ("PisaBlockMax", "PISA"),
+        }
+        peers = {system: where for system, where in peers.items() if where[1] in self.peers}
+        peers["Pyserini"] = "Pyserini", "Pyserini"
+        ours: dict[str, tuple[str, str]] = {method: ("Ours", method) for method in self.tables}
+        for hits in 1000, 10:
+            runs = {system: self._search(where, hits) for system, where in peers.items()}
+            runs = dict(sorted(runs.items(), key=lambda item: item[1].answer["mean"]))
+            for system, run in (runs | {system: self._search(where, hits) for system, where in ours.items()}).items():
+                self.report.add(f"batch_search, {hits:,} hits", system, run.answer["mean"], "µs", run.megabytes)
+        single = {"Pyserini": peers["Pyserini"], **ours}
+        runs = {system: self._search(where, 0) for system, where in single.items()}
+        for statistic in "median", "99th percentile":
+            for system, run in runs.items():
+                self.report.add(f"one search, {statistic}", system, run.answer[statistic], "µs")
+
+    def evaluate(self) -> None:
+        """Needs the run that `search` wrote. Each query's seventh hit is called relevant."""
+        run, qrels = self.work / "timed.run", self.work / "qrels"
+        cells = (line.split() for line in run.read_text("utf-8").splitlines())
+        qrels.write_text("".join(f"{row[0]} 0 {row[2]} 1\n" for row in cells if row[3] == "7"), "utf-8")
+        peer = self._module("ir_measures", qrels, run, "RR@10", "nDCG@10", "R@100", "R@1000")
+        for system, result in ("ir_measures", peer), ("count2query", self._ours("eval", "--qrels", qrels, run)):
+            self.report.add("eval", system, result.seconds, "s", result.megabytes)
+
+    def load(self) -> None:
+        counts = self.tables["counts"]
+        self.report.add("Table.load", "plain Python", self._warm("load_plain", counts).answer, "s")
+        for method, table in self.tables.items():
+            self.report.add("Table.load", method, self._warm("load_table", table).answer, "s")
+
+    def _file(self, name: str) -> Path:
+        return self.work / f"{name}.tsv"
+
+    def _module(self, name: str, *arguments: object) -> Timed:
+        return module(name, *arguments, cores=self.cores, repeats=self.repeats)
+
+    def _ours(self, *arguments: object) -> Timed:
+        return self._module("count2query", *arguments)
+
+    def _warm(self, *arguments: object, cores: int | None = None) -> Timed:
+        return module("eval.speed.warm", *arguments, cores=cores or self.cores)
+
+    def _expand(self, collection: Path, table: Path, cores: int) -> Timed:
+        flags = "--collection", collection, "--table", table, "--output", self.work / "expanded", "--overwrite"
+        return module("count2query", "expand", *flags, cores=cores, repeats=self.repeats)
+
+    def _search(self, where: tuple[str, str], hits: int) -> Timed:
+        engine, index = where
+        return self._warm(
+            "search", engine, self.work / index, self._file("warm-up"), self._file("timed"), self.cores, hits
+        )

@@ -1,0 +1,71 @@
+"""Timings taken inside a process, after it has warmed up. Each prints its figures as a line of JSON."""
+
+import json
+import sys
+import time
+from collections.abc import Callable
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from count2query.formats import labels
+from eval import plain
+from eval.speed.engines import ENGINES, Ours
+
+_TEXTS = 4000
+
+
+def seconds(call: Callable[..., object], *arguments: object) -> float:
+    start = time.perf_counter()
+    call(*arguments)
+    return time.perf_counter() - start
+
+
+def search(name: str, index: str, warm_up: str, topics: str, threads: str, hits: str) -> dict[str, float]:
+    """Microseconds a query. No timed query has been seen before; `hits` of 0 times single calls at 10 hits."""
+    engine, k = ENGINES[name](Path(index), int(threads)), int(hits)
+    seen, unseen = (list(labels.read_topics(path).values()) for path in (warm_up, topics))
+    if k:
+        for _ in range(2):
+            engine.searcher(seen, k)()
+        return {"mean": 1e6 * seconds(engine.searcher(unseen, k)) / len(unseen)}
+    assert isinstance(engine, Ours)
+    times = [1e6 * seconds(engine.engine.search, query, 10) for query in 2 * seen + unseen][-len(unseen) :]
+    return {"median": float(np.median(times)), "99th percentile": float(np.percentile(times, 99))}
+
+
+def expand_text(table: str, plain_table: str, collection: str) -> dict[str, float]:
+    """Microseconds a call, on passages that the warm-up did not see."""
+    from count2query import Table
+
+    with open(collection, encoding="utf-8", newline="\n") as lines:
+        texts = [line.split("\t", 1)[1] for line in islice(lines, 2 * _TEXTS)]
+    reference = plain.Recipe(Path(plain_table))
+    calls: dict[str, Callable[[str], Any]] = {"plain": lambda text: reference.expand(plain.stems(text))}
+    calls["ours"] = Table.load(table).expand
+    return {
+        name: 1e6 * float(np.mean([seconds(call, text) for text in texts][len(texts) // 2 :]))
+        for name, call in calls.items()
+    }
+
+
+def expand_file(table: str, collection: str, output: str) -> float:
+    """Seconds that plain Python takes, loading aside."""
+    return seconds(plain.Recipe(Path(table)).expand_file, Path(collection), Path(output))
+
+
+def load_plain(table: str) -> float:
+    return seconds(plain.Recipe, Path(table))
+
+
+def load_table(table: str) -> float:
+    from count2query import Table
+
+    Table.load(table)  # so that Numba's start is not counted
+    return seconds(Table.load, table)
+
+
+if __name__ == "__main__":
+    print(json.dumps(globals()[sys.argv[1]](*sys.argv[2:])))

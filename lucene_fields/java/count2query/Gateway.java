@@ -1,0 +1,59 @@
+package count2query;
+
+import java.io.IOException;
+import org.apache.lucene.search.Query;
+
+/**
+ * All that Python calls. The methods are static because pyjnius keeps the receiver of an instance
+ * method in an object that all threads share, so two threads can end up calling on one receiver.
+ */
+public final class Gateway {
+  private Gateway() {}
+
+  public static long indexShard(String shard, String folder, int sharers) throws IOException {
+    long share = (Runtime.getRuntime().maxMemory() >> 20) / (3L * sharers);
+    return ShardIndexer.index(shard, folder, Math.clamp(share, 16, 1024));
+  }
+
+  public static void join(String[] parts, String dropped, String folder) throws IOException {
+    IndexJoiner.join(parts, dropped, folder);
+  }
+
+  public static Object open(String folder) throws IOException {
+    return new OpenIndex(folder);
+  }
+
+  public static void close(Object index) throws IOException {
+    ((OpenIndex) index).close();
+  }
+
+  public static void checkIntegrity(Object index) throws IOException {
+    ((OpenIndex) index).checkIntegrity();
+  }
+
+  public static long[] counts(Object index) throws IOException {
+    return ((OpenIndex) index).counts();
+  }
+
+  public static int[] find(Object index, String ids) throws IOException {
+    return ((OpenIndex) index).find(ids);
+  }
+
+  public static String text(Object index, int doc) throws IOException {
+    return ((OpenIndex) index).text(doc);
+  }
+
+  public static Object similarity(float k1, float b, float gamma, float fullByte) {
+    return new ExpansionSimilarity(k1, b, gamma, fullByte);
+  }
+
+  public static Query query(String terms, Object similarity) {
+    return new ExpandedQuery(terms, (ExpansionSimilarity) similarity);
+  }
+
+  public static byte[] search(Object index, String queries, Object similarity, int k, int threads)
+      throws Exception {
+    BatchSearcher searcher = ((OpenIndex) index).searcher;
+    return searcher.search(queries, (ExpansionSimilarity) similarity, k, threads);
+  }
+}

@@ -1,0 +1,289 @@
+"""Overwriting, appending, damage and faults."""
+
+import json
+import os
+import resource
+import shutil
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+import count2query
+from count2query import InputError, Searcher, build_index
+from count2query.jobs import index as index_job
+from count2query.jobs import publishing, unique_ids
+from expander import analyzers
+from tests.support import COMMAND, process, random_pairs, random_passages, snapshot, write_tsv
+
+QUERIES = [text for _, text in random_passages(99, 20)]
+
+
+def results(folder):
+    with Searcher(folder) as searcher:
+        return [searcher.search(query, 50) for query in QUERIES]
+
+
+@pytest.fixture
+def old(table):
+    """An index at ./index, and a different collection at ./c.tsv."""
+    build_index(random_passages(1, 200), table, "index")
+    write_tsv(Path("c.tsv"), random_passages(2, 400))
+    return results("index")
+
+
+def test_only_overwrite_replaces_and_an_open_searcher_lives_on(old, table, cli, refused):
+    command = f"index --collection c.tsv --table {table} --index index"
+    assert "give --overwrite" in refused(command)
+    assert results("index") == old
+    Path("index").chmod(0o700)
+    searcher = Searcher("index")
+    cli(command + " --overwrite")
+    assert results("index") != old == [searcher.search(query, 50) for query in QUERIES]
+    assert sorted(os.listdir()) == ["c.tsv", "index"]
+    assert Path("index").stat().st_mode & 0o777 == 0o700
+
+
+@pytest.mark.parametrize("mine", ["notes/thesis.tex", "index/my.run", "index/table/mine.txt"])
+def test_a_folder_that_is_not_ours_is_never_emptied(mine, old, table, refused):
+    Path(mine).parent.mkdir(exist_ok=True)
+    Path(mine).write_text("mine")
+    folder = mine.split("/")[0]
+    refused(f"index --collection c.tsv --table {table} --index {folder} --overwrite")
+    refused(f"expand --collection c.tsv --table {table} --output {folder} --overwrite")
+    refused(f"train --pairs c.tsv --method counts --output {folder} --overwrite")
+    assert Path(mine).read_text() == "mine"
+
+
+def test_an_indexs_own_table_is_not_replaced_under_it(old, refused):
+    assert "is part of" in refused("train --pairs c.tsv --method counts --output index/table --overwrite")
+
+
+@pytest.mark.parametrize("tail", ["broken line", "d7\tthe same id again"])
+def test_a_failed_command_leaves_the_old_output(tail, old, table, refused, small_parts):
+    before = snapshot(Path("index"))
+    with Path("c.tsv").open("a") as file:
+        file.write(tail)
+    message = refused(f"index --collection c.tsv --table {table} --index index --overwrite")
+    assert "c.tsv, line 401" in message
+    assert ("is also at c.tsv, line 8" in message) == tail.startswith("d7")
+    assert snapshot(Path("index")) == before
+    Path("run").write_text("old run")
+    refused("search --index index --topics c.tsv --output run")
+    assert Path("run").read_text() == "old run"
+    assert sorted(os.listdir()) == ["c.tsv", "index", "run"]
+
+
+def test_repeats_are_found_in_every_slice_and_equal_hashes_are_no_repeat(table, monkeypatch, small_parts):
+    monkeypatch.setattr(unique_ids, "_HASHES_AT_ONCE", 50)
+    rows = random_passages(3, 300)
+    for docid, _ in rows[::30]:
+        with pytest.raises(InputError, match=f"the id '{docid}' is also at"):
+            count2query.expand(write_tsv(Path("c.tsv"), [*rows, (docid, "again")]), table, "out")
+    exact = unique_ids.hash_ids
+    monkeypatch.setattr(unique_ids, "hash_ids", lambda ids: exact(ids) % 7)
+    assert count2query.expand(rows, table, "out").documents == 300
+
+
+def test_empty_passages_are_counted(table, cli, refused):
+    write_tsv(Path("c.tsv"), [("a", ""), ("b", "w1"), ("c", " ... ")])
+    printed = cli(f"index --collection c.tsv --table {table} --index index").out
+    assert "1 passages" in printed
+    assert "2 empty" in printed
+    write_tsv(Path("c.tsv"), [("a", "")])
+    assert "no passage holds a word" in refused(f"index --collection c.tsv --table {table} --index other")
+
+
+@pytest.mark.parametrize("by_shards", [False, True])
+def test_append_and_replace_score_as_one_build(by_shards, table, cli, refused):
+    first, later = random_passages(4, 300), [(f"n{docid}", text) for docid, text in random_passages(5, 100)]
+    changed = [(docid, f"{text} changed") for docid, text in random_passages(6, 40)] + [("d50", "")]
+    build_index(first, table, "index")
+
+    def adding(rows):
+        write_tsv(Path("new.tsv"), rows)
+        if not by_shards:
+            return "index --collection new.tsv --index index --append"
+        count2query.expand("new.tsv", table, "shards", overwrite=True)
+        return "index --input shards --index index --append"
+
+    cli(adding(later))
+    build_index(first + later, table, "whole")
+    assert results("index") == results("whole")
+    assert "line 1: the id 'd0' is already in index" in refused(adding(changed))
+    cli(adding(changed) + " --replace")
+    build_index(dict(first + later + changed), table, "whole", overwrite=True)
+    assert results("index") == results("whole")
+    assert Searcher("index").manifest.totals == Searcher("whole").manifest.totals
+
+
+def test_replacing_every_passage(table):
+    build_index(random_passages(1, 50), table, "index")
+    build_index(random_passages(2, 50), index="index", append=True, replace_existing=True)
+    build_index(random_passages(2, 50), table, "whole")
+    assert results("index") == results("whole")
+
+
+def test_many_appends_keep_the_segments_few(table):
+    passages, table = random_passages(7, 70), count2query.Table.load(table)
+    for number, passage in enumerate(passages):
+        build_index([passage], table, "index", append=number > 0)
+    build_index(passages, table, "whole")
+    assert results("index") == results("whole")
+    assert len(list(Path("index").glob("*.si"))) < 60
+
+
+def test_append_refuses_other_settings(old, refused):
+    count2query.train("other", pairs=random_pairs(8, 100), method="counts")
+    count2query.train("words", pairs=random_pairs(8, 100), method="counts", analyzer="words")
+    for flags, cause in ("--table other", "table"), ("--table words", "analyzer"), ("--m 3", "--m"):
+        assert f"built with another {cause}" in refused(f"index --collection c.tsv --index index --append {flags}")
+    assert "no such folder" in refused("index --collection c.tsv --index nowhere --append")
+
+
+def test_a_second_writer_is_refused(old, table):
+    with publishing.folder("index", index_job.INDEX, overwrite=True) as workspace:
+        second = process(
+            *COMMAND, "index", "--collection", "c.tsv", "--table", table, "--index", "index", "--overwrite"
+        )
+        assert "another job is writing it" in second.stderr
+        assert workspace.staged.exists()
+
+
+@pytest.mark.parametrize("limit", [20_000, 140_000])
+def test_a_full_disk_leaves_the_old_index(limit, old, table):
+    def cap():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))
+
+    flags = "--collection", "c.tsv", "--table", table, "--index", "index", "--overwrite"
+    result = process(*COMMAND, "index", *flags, preexec_fn=cap)
+    assert (result.returncode, result.stderr.count("\n")) == (1, 1)
+    assert "room" in result.stderr
+    assert results("index") == old
+    assert sorted(os.listdir()) == ["c.tsv", "index"]
+
+
+@pytest.mark.parametrize("fault", [KeyboardInterrupt, MemoryError])
+def test_a_stopped_job_goes_on_from_its_finished_parts(fault, old, table, small_parts, monkeypatch):
+    done, index_shard = [], index_job.indexer.index_shard
+
+    def counting(*arguments):
+        if stop_after == len(done):
+            raise fault
+        done.append(index_shard(*arguments))
+
+    def build(**options):
+        done.clear()
+        build_index("c.tsv", table, "index", overwrite=True, threads=1, **options)
+
+    monkeypatch.setattr(index_job.indexer, "index_shard", counting)
+    for change, resumes in (dict, True), (lambda: {"m": 5}, False), (lambda: Path("c.tsv").touch() or {}, False):
+        stop_after, before = 2, results("index")
+        with pytest.raises(fault):
+            build()
+        assert results("index") == before
+        stop_after, finished = None, sum(done)
+        build(**change())
+        assert sum(done) == 400 - finished * resumes
+        assert Searcher("index").num_docs == 400
+        assert sorted(os.listdir()) == ["c.tsv", "index"]
+
+
+def test_without_an_atomic_swap_a_kill_between_the_renames_is_undone(old, table, monkeypatch, refused):
+    monkeypatch.setattr(publishing, "_exchange", lambda one, other: False)
+    Path(".index.count2query").mkdir()
+    Path("index").rename(".index.count2query/previous")
+    assert "give --overwrite" in refused(f"index --collection c.tsv --table {table} --index index")
+    assert results("index") == old
+    build_index("c.tsv", table, "index", overwrite=True)
+    assert results("index") != old
+
+
+def test_searchers_open_whole_indexes_while_others_are_switched_in(old, table):
+    build_index("c.tsv", table, "new")
+    either, stop = [old, results("new")], threading.Event()
+
+    def watch():
+        while not stop.is_set():
+            assert results("index") in either
+
+    with ThreadPoolExecutor(1) as pool:
+        watching = pool.submit(watch)
+        for collection in ["c.tsv", random_passages(1, 200)] * 5:
+            build_index(collection, table, "index", overwrite=True)
+        stop.set()
+        watching.result()
+
+
+def test_threads_may_share_a_searcher(old):
+    with Searcher("index") as searcher, ThreadPoolExecutor(8) as pool:
+        assert list(pool.map(lambda query: searcher.search(query, 50), QUERIES * 20)) == old * 20
+    with pytest.raises(InputError, match="closed"):
+        searcher.search("w1")
+
+
+def test_threads_with_different_searchers_get_their_own_hits(old, table):
+    build_index("c.tsv", table, "new")
+    searchers, expected = [Searcher("index"), Searcher("new")], [old, results("new")]
+    sys.setswitchinterval(1e-6)
+    with ThreadPoolExecutor(4) as pool:
+        found = list(pool.map(lambda i: searchers[i % 2].search(QUERIES[i % 20], 50), range(4000)))
+    sys.setswitchinterval(0.005)
+    assert found == [expected[i % 2][i % 20] for i in range(4000)]
+
+
+def test_a_moved_index_with_no_table_still_searches(old):
+    shutil.copytree("index", "moved", copy_function=shutil.copyfile, ignore=shutil.ignore_patterns("table"))
+    shutil.rmtree("index")
+    assert results("moved") == old
+
+
+def test_another_stemmer_is_refused_by_its_behaviour(old, monkeypatch):
+    terms = analyzers.Stems.terms
+    monkeypatch.setattr(
+        analyzers.Stems, "terms", lambda self, text: [t.replace("organiz", "organ") for t in terms(self, text)]
+    )
+    with pytest.raises(InputError, match=r"'organization' gave 'organiz', and here it gives 'organ'; install"):
+        Searcher("index")
+
+
+def test_any_damaged_file_of_an_index_is_refused(old):
+    files = [path for path in Path("index").iterdir() if path.is_file() and path.stat().st_size]
+    assert len(files) > 10
+    for path in files:
+        whole = path.read_bytes()
+        flipped = bytes(byte ^ (i == len(whole) // 2) for i, byte in enumerate(whole))
+        for damaged in whole[:-3], flipped:
+            path.write_bytes(damaged)
+            with pytest.raises(InputError, match="again"):
+                Searcher("index")
+        path.unlink()
+        with pytest.raises(InputError):
+            Searcher("index")
+        path.write_bytes(whole)
+    assert results("index") == old
+
+
+def test_a_newer_index_asks_for_an_upgrade(old):
+    Path("index/count2query.json").write_text(json.dumps({"format_version": 2}))
+    with pytest.raises(InputError, match="upgrade count2query"):
+        Searcher("index")
+
+
+def test_changed_shards_are_refused(table, refused):
+    count2query.expand(random_passages(1, 50), table, "shards")
+    shard = Path("shards/shard-00000.jsonl")
+    shard.write_bytes(shard.read_bytes().split(b"\n", 1)[1])
+    assert "was edited or cut short" in refused("index --input shards --index index")
+    shard.unlink()
+    assert "was added or removed" in refused("index --input shards --index index")
+
+
+def test_more_passages_than_lucene_holds_are_refused(table, monkeypatch, refused, small_parts):
+    write_tsv(Path("c.tsv"), random_passages(1, 400))
+    count2query.expand("c.tsv", table, "shards")
+    monkeypatch.setattr(index_job.indexer, "MAX_DOCUMENTS", 100)
+    for flags in "--input shards", f"--collection c.tsv --table {table}":
+        assert "more than one Lucene index holds" in refused(f"index {flags} --index index")
