@@ -31,7 +31,14 @@ class Analyzer:
     name: str
 
     def terms(self, text: str) -> list[str]:
+        return self.finish(self.split(text))
+
+    def split(self, text: str) -> list[str]:
         raise NotImplementedError
+
+    def finish(self, words: list[str]) -> list[str]:
+        """One term for each word, whatever its neighbours."""
+        return words
 
     def ascii_folding(self) -> bytes:
         """For each ASCII code, a code that gives the same terms, or 0 where it only ends a word."""
@@ -50,11 +57,11 @@ class Words(Analyzer):
 
     name = "words"
 
-    def terms(self, text: str) -> list[str]:
+    def split(self, text: str) -> list[str]:
         return _words(unicodedata.normalize("NFKC", text).lower())
 
     def ascii_folding(self) -> bytes:
-        return bytes(ord("".join(Words.terms(self, chr(code))) or "\0") for code in range(128))
+        return bytes(ord("".join(self.split(chr(code))) or "\0") for code in range(128))
 
 
 class _ThreadStemmer(threading.local):
@@ -71,8 +78,8 @@ class Stems(Words):
     def __init__(self) -> None:
         self._stemmer = _ThreadStemmer()
 
-    def terms(self, text: str) -> list[str]:
-        return self._stemmer.stem(Words.terms(self, text))
+    def finish(self, words: list[str]) -> list[str]:
+        return self._stemmer.stem(words)
 
 
 class WordPieces(Analyzer):
@@ -89,7 +96,7 @@ class WordPieces(Analyzer):
         self._tokenizer.no_padding()
         self._tokenizer.encode_special_tokens = True  # a typed "[SEP]" is text
 
-    def terms(self, text: str) -> list[str]:
+    def split(self, text: str) -> list[str]:
         runs = _unbroken_runs(text.encode(errors="replace").decode())
         pieces = self._tokenizer.encode(runs, is_pretokenized=True, add_special_tokens=False).tokens
         return " ".join(pieces).split()  # a term never holds white space, whatever the tokenizer

@@ -1,18 +1,17 @@
 """What the compiled kernels have in common: how they are compiled, and how lists reach them."""
 
 from collections.abc import Callable, Sequence
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 import numba
 import numpy as np
-from numba.core import cgutils
-from numba.extending import intrinsic
 from numpy.typing import NDArray
+
+from expander.instructions import BLOCK
 
 type Array = NDArray[Any]
 type Scalar = Any  # inside a kernel, Numba settles the width
-
-BLOCK = 16
 
 
 def kernel[F: Callable[..., Any]](function: F) -> F:
@@ -28,22 +27,6 @@ def inlined[F: Callable[..., Any]](function: F) -> F:
     """A helper of kernels. Numba's cache does not notice a change to one in another file."""
     options: dict[str, Any] = {"_nrt": False, "forceinline": True, "error_model": "numpy"}
     return numba.njit(**options)(function)
-
-
-def _copy_block(_: Any, target: Any, at: Any, source: Any, start: Any) -> Any:
-    """Copy BLOCK bytes in one instruction. A loop over a word's own length mispredicts its end."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        into, out_of = (
-            builder.gep(context.make_array(signature.args[i])(context, builder, arguments[i]).data, [arguments[i + 1]])
-            for i in (0, 2)
-        )
-        cgutils.raw_memcpy(builder, into, out_of, context.get_constant(numba.intp, BLOCK), 1)
-
-    return numba.void(target, numba.intp, source, numba.intp), generate
-
-
-copy_block: Any = intrinsic(_copy_block)
 
 
 @kernel
@@ -83,9 +66,14 @@ def row_places(offsets: Array, rows: Array) -> tuple[Array, Array]:
 
 
 def pack(texts: Sequence[str]) -> Ragged:
-    """Texts as rows of UTF-8 bytes."""
-    encoded = [text.encode("utf-8", "replace") for text in texts]
-    return Ragged(np.frombuffer(b"".join(encoded), np.uint8), offsets_of(list(map(len, encoded))))
+    """Texts as rows of UTF-8 bytes. A spare BLOCK follows, so that kernels may read past the last."""
+    try:
+        encoded = list(map(str.encode, texts))
+    except UnicodeEncodeError:  # half of a surrogate pair, which is part of no word
+        encoded = [text.encode(errors="replace") for text in texts]
+    offsets = np.fromiter(accumulate(map(len, encoded), initial=0), np.int64, len(encoded) + 1)
+    encoded.append(b" " * BLOCK)
+    return Ragged(np.frombuffer(b"".join(encoded), np.uint8), offsets)
 
 
 def grown(array: Array, size: int) -> Array:

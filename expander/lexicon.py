@@ -11,10 +11,11 @@ from itertools import chain
 import numpy as np
 
 from expander.analyzers import BLANKS, Analyzer
-from expander.arrays import BLOCK, Array, Ragged, grown, kernel, offsets_of, pack, total_length
-from expander.string_pool import StringPool, find_or_add, shift_in
+from expander.arrays import Array, Ragged, grown, kernel, offsets_of, pack, total_length
+from expander.string_pool import StringPool
 
 _BLANK, _BREAK, _WHOLE = -1, -2, -3
+_ONE = np.uint64(1)
 
 
 class Lexicon:
@@ -38,27 +39,19 @@ class Lexicon:
     def encode(self, texts: Sequence[str]) -> Ragged:
         """Each text's terms, in order."""
         text, ends = pack(texts)
-        pool, known = self._chunks, self._chunks.size
-        chunks = np.empty(len(text) // 2 + len(texts), np.uint32)
-        offsets = np.zeros(len(ends), np.int64)
-        row = 0
-        while True:
-            row, pool.size = _cut(
-                text, ends, row, self._folding, pool.slots, pool.data, pool.offsets, pool.size, chunks, offsets
-            )
-            if row == len(texts):
-                break
-            size = int(ends[row + 1] - ends[row])
-            pool.reserve(size + 1, 2 * size)
-        if pool.size > known:
+        folded, spans = np.empty_like(text), np.empty((2, len(text) // 2 + len(ends)), np.int64)
+        offsets, known = np.zeros(len(ends), np.int64), self._chunks.size
+        count = _cut(text, ends, self._folding, folded, spans, offsets)
+        chunks = self._chunks.add_spans(folded, spans[0, :count], spans[1, :count])
+        if self._chunks.size > known:
             self._learn(known)
-        terms = np.empty(total_length(chunks[: offsets[-1]], self._spellings.offsets), np.uint32)
+        terms = np.empty(total_length(chunks, self._spellings.offsets), np.uint32)
         _spell(chunks, offsets, *self._spellings, terms)
         return Ragged(terms, offsets)
 
     def _learn(self, known: int) -> None:
-        spelled = list(map(self._analyzer.terms, self._chunks.strings(known)))
-        numbers = self.terms.add(list(chain.from_iterable(spelled)))
+        spelled = list(map(self._analyzer.split, self._chunks.strings(known)))
+        numbers = self.terms.add(self._analyzer.finish(list(chain.from_iterable(spelled))))
         used = int(self._spellings.offsets[known])
         values = grown(self._spellings.values, used + len(numbers))
         offsets = grown(self._spellings.offsets, self._chunks.size + 1)
@@ -68,44 +61,35 @@ class Lexicon:
 
 
 @kernel
-def _cut(
-    text: Array, ends: Array, first: int, folding: Array,
-    slots: Array, data: Array, starts: Array, size: int, chunks: Array, offsets: Array,
-) -> tuple[int, int]:  # fmt: skip
-    """Number the chunks of the rows from `first` on. Stops at a row that the pool may have no room for."""
-    for row in range(first, len(ends) - 1):
-        at, end = ends[row], ends[row + 1]
-        # Twice the length, because a run's ASCII words may be added before the whole run is.
-        if size + end - at + 1 > len(slots) // 2 or starts[size] + 2 * (end - at) + BLOCK > len(data):
-            return row, size
-        count = offsets[row]
-        run_start, run_count = at, count
+def _cut(text: Array, ends: Array, folding: Array, folded: Array, spans: Array, offsets: Array) -> int:
+    """Fold the text, and note where each chunk starts and stops. ASCII takes no branch."""
+    starts, stops, count = spans[0], spans[1], np.uint64(0)
+    for row in range(len(ends) - 1):
+        at, end, inside, first = np.uint64(ends[row]), np.uint64(ends[row + 1]), False, count
+        start = at
         while at < end:
-            tail, length, key, code = starts[size], 0, np.uint64(0), _BLANK
-            while at < end:
-                code = folding[text[np.uint64(at)]]
-                at += 1
-                if code < 0:
-                    break
-                data[np.uint64(tail + length)] = code
-                key = shift_in(key, code)
-                length += 1
+            code = folding[text[at]]
             if code == _WHOLE:
-                at, count, length, key, code = run_start, run_count, 0, np.uint64(0), _BLANK
+                start = at
+                while start > ends[row] and folding[text[start - _ONE]] != _BLANK:
+                    start -= _ONE
+                while count > first and starts[count - _ONE] >= start:
+                    count -= _ONE
+                at = start
                 while at < end and folding[text[at]] != _BLANK:
-                    data[tail + length] = text[at]
-                    key = shift_in(key, text[at])
-                    length += 1
-                    at += 1
-            if length:
-                number = find_or_add(slots, data, starts, size, length, key)
-                size += number == size
-                chunks[np.uint64(count)] = number
-                count += 1
-            if code == _BLANK:
-                run_start, run_count = at, count
+                    folded[at] = text[at]
+                    at += _ONE
+                inside = True
+                continue
+            folded[at], starts[count], stops[count] = code, start, at
+            at += _ONE
+            count += np.uint64(inside & (code < 0))
+            inside = code >= 0
+            start = start if inside else at
+        starts[count], stops[count] = start, end
+        count += np.uint64(inside)
         offsets[row + 1] = count
-    return len(ends) - 1, size
+    return int(np.int64(count))
 
 
 @kernel

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from expander.arrays import BLOCK, Array, Scalar, copy_block, inlined, kernel, pack, total_length
+from expander.arrays import Array, Scalar, inlined, kernel, pack, total_length
 from expander.bm25 import FULL_BYTE
 from expander.expansion import Expanded
+from expander.instructions import BLOCK, copy_block
 from expander.manifest import Totals
 
 _ID, _BODY, _EXP, _TEXT, _HEX, _ESCAPE = (
@@ -16,7 +17,7 @@ _ID, _BODY, _EXP, _TEXT, _HEX, _ESCAPE = (
 _QUOTE, _BACKSLASH, _SPACE, _CLOSE, _NEWLINE = b'"\\ }\n'
 _LONGEST_ESCAPE = 6
 # What follows a term of `exp`, for each byte.
-_VALUES, _VALUE_STARTS = pack([*(f'": {byte}, ' for byte in range(FULL_BYTE + 1)), " " * BLOCK])
+_VALUES, _VALUE_STARTS = pack([f'": {byte}, ' for byte in range(FULL_BYTE + 1)])
 
 
 def lines(ids: Sequence[str], expanded: Expanded, texts: Sequence[str] | None = None) -> tuple[memoryview, Totals]:

@@ -6,10 +6,12 @@ from itertools import pairwise
 
 import numpy as np
 
-from expander.arrays import BLOCK, Array, grown, inlined, kernel, pack
+from expander.arrays import Array, Scalar, grown, inlined, kernel, pack
+from expander.instructions import BLOCK, copy_block, load_word, prefetch
 
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 _HALF = np.uint64(32)
+_AHEAD = 64  # slots are fetched this many at a time, since nearly all of the cost is waiting for them
 _needs_escape = re.compile(rb'["\\\x00-\x1f]').search
 
 
@@ -24,26 +26,30 @@ class StringPool:
         self.slots = np.zeros((1024, 2), np.uint64)
         self.data = np.zeros(4096, np.uint8)
         self.offsets = np.zeros(513, np.int64)
+        self._keys = np.zeros(_AHEAD, np.uint64)
         self.size = 0
         self.plain = True  # no string given to `add` needs an escape in JSON
 
-    def reserve(self, strings: int, size: int) -> None:
-        """Make room for that many more strings, of `size` bytes in all."""
-        self.data = grown(self.data, int(self.offsets[self.size]) + size + BLOCK)  # readers copy whole blocks
-        if self.size + strings > len(self.slots) // 2:
-            slots = np.zeros((2 << (self.size + strings).bit_length(), 2), np.uint64)
-            _rehash(self.slots, slots)
-            self.slots = slots
-            self.offsets = grown(self.offsets, len(slots) // 2 + 1)
-
     def add(self, strings: Sequence[str]) -> Array:
         """The number of each string, new or not."""
-        packed = pack(strings)
-        self.plain &= not _needs_escape(packed.values.data)
-        self.reserve(len(strings), len(packed.values))
-        numbers = np.empty(len(strings), np.uint32)
-        self.size = _add_all(self.slots, self.data, self.offsets, self.size, *packed, numbers)
-        return numbers
+        data, offsets = pack(strings)
+        self.plain &= not _needs_escape(data.data)
+        return self.add_spans(data, offsets[:-1], offsets[1:])
+
+    def add_spans(self, data: Array, starts: Array, stops: Array) -> Array:
+        """`add` for spans of bytes. `data` must go on for a BLOCK past the last."""
+        numbers, done = np.empty(len(starts), np.uint32), 0
+        while True:
+            done, self.size = _add(
+                self.slots, self.data, self.offsets, self.size, data, starts, stops, done, self._keys, numbers
+            )
+            if done == len(numbers):
+                return numbers
+            self.data = grown(self.data, int(self.offsets[self.size] + stops[done] - starts[done]) + BLOCK)
+            if self.size == len(self.slots) // 2:
+                self.slots, old = np.zeros((2 * len(self.slots), 2), np.uint64), self.slots
+                self.offsets = grown(self.offsets, len(self.slots) // 2 + 1)
+                _rehash(old, self.slots)
 
     def __getitem__(self, number: int) -> str:
         return self.data[self.offsets[number] : self.offsets[number + 1]].tobytes().decode()
@@ -61,48 +67,54 @@ def _home(key: np.uint64, slots: Array) -> np.uint64:
 
 
 @inlined
-def shift_in(key: np.uint64, byte: int) -> np.uint64:
-    return (key << np.uint64(8)) | np.uint64(byte)
+def _key(data: Array, start: int, length: int) -> Scalar:
+    if length <= 8:
+        return load_word(data, start) << np.uint64(64 - 8 * length) if length else np.uint64(0)
+    key = load_word(data, start + length - 8)
+    for at in range(start, start + length - 8, 8):
+        key = (key ^ (key >> _HALF)) * _MIX + load_word(data, at)
+    return key
 
 
 @inlined
-def find_or_add(slots: Array, data: Array, offsets: Array, size: int, length: int, key: np.uint64) -> int:
-    """The number of the string that the caller wrote just past the pool's last; `size` if it is new.
-
-    `key` is its last 8 bytes, gathered with `shift_in`.
-    """
-    start = offsets[size]
-    for i in range(length - 8):
-        key = (key ^ (key >> _HALF)) * _MIX + np.uint64(data[np.uint64(start + i)])
-    slot = _home(key, slots)
-    while slots[slot, 1]:
-        if slots[slot, 0] == key and slots[slot, 1] >> _HALF == np.uint64(length):
-            number = np.int64(np.uint32(slots[slot, 1])) - 1
-            difference = 0
-            if length > 8:
-                known = offsets[number]
-                for i in range(length):
-                    difference |= data[np.uint64(known + i)] ^ data[np.uint64(start + i)]
-            if difference == 0:
-                return int(number)
-        slot = (slot + np.uint64(1)) & np.uint64(len(slots) - 1)
-    slots[slot, 0] = key
-    slots[slot, 1] = (np.uint64(length) << _HALF) | np.uint64(size + 1)
-    offsets[size + 1] = start + length
-    return size
+def _same(one: Array, start: int, other: Array, other_start: int, length: int) -> bool:
+    """For 8 bytes or more."""
+    difference = load_word(one, start + length - 8) ^ load_word(other, other_start + length - 8)
+    for at in range(0, length - 8, 8):
+        difference |= load_word(one, start + at) ^ load_word(other, other_start + at)
+    return difference == 0
 
 
 @kernel
-def _add_all(slots: Array, data: Array, offsets: Array, size: int, text: Array, ends: Array, numbers: Array) -> int:
-    for row in range(len(numbers)):
-        length = ends[row + 1] - ends[row]
-        key = np.uint64(0)
-        for i in range(length):
-            data[offsets[size] + i] = text[ends[row] + i]
-            key = shift_in(key, text[ends[row] + i])
-        numbers[row] = find_or_add(slots, data, offsets, size, length, key)
-        size += numbers[row] == size
-    return size
+def _add(
+    slots: Array, data: Array, offsets: Array, size: int, text: Array, starts: Array, stops: Array, first: int,
+    keys: Array, numbers: Array,
+) -> tuple[int, int]:  # fmt: skip
+    """Stops at a new string that there is no room for. Returns that row, and the pool's size."""
+    for row in range(first, len(numbers)):
+        if (row - first) % _AHEAD == 0:
+            for later in range(row, min(row + _AHEAD, len(numbers))):
+                keys[later - row] = _key(text, starts[later], stops[later] - starts[later])
+                prefetch(slots, 2 * np.int64(_home(keys[later - row], slots)))
+        start, length, key = starts[row], stops[row] - starts[row], keys[(row - first) % _AHEAD]
+        slot, number = _home(key, slots), size
+        while slots[slot, 1]:
+            if slots[slot, 0] == key and slots[slot, 1] >> _HALF == np.uint64(length):
+                found = int(np.int64(np.uint32(slots[slot, 1]))) - 1
+                if length <= 8 or _same(text, start, data, offsets[found], length):
+                    number = found
+                    break
+            slot = (slot + np.uint64(1)) & np.uint64(len(slots) - 1)
+        if number == size:
+            if size == len(slots) // 2 or offsets[size] + length + BLOCK > len(data):
+                return row, size
+            for done in range(0, length, BLOCK):
+                copy_block(data, offsets[size] + done, text, start + done)
+            slots[slot, 0], slots[slot, 1] = key, (np.uint64(length) << _HALF) | np.uint64(size + 1)
+            offsets[size + 1] = offsets[size] + length
+            size += 1
+        numbers[row] = number
+    return len(numbers), size
 
 
 @kernel

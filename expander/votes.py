@@ -41,4 +41,4 @@ class Votes:
     def discounted(self) -> Array:
         """w(u, v) * bg[v]^-alpha for each entry; 0 where bg is 0, so that term is never added."""
         discount = np.power(self.background, -self.alpha, out=np.zeros(self.candidates), where=self.background > 0)
-        return (self.weights * discount[self.targets]).astype(np.float32)
+        return self.weights * discount[self.targets]

@@ -63,6 +63,8 @@ def translating(place: object, cure: str) -> Iterator[None]:
         causes = [trace[0], *(trace[i + 1] for i, line in enumerate(trace[:-1]) if line == "Caused by:")]
         if "OutOfMemoryError" in causes[-1]:
             cure = f"give Java more memory, as in {OPTIONS_VARIABLE}=-Xmx16g, or use fewer threads"
+        elif "IndexFormatTooNew" in causes[-1]:
+            causes, cure = ["was built with a newer Lucene"], "upgrade Pyserini, or build the index again"
         raise InputError(f"{place}: {first_line(Exception(causes[-1]))}; {cure}") from error
 
 
@@ -124,7 +126,10 @@ def _options(earlier: list[str]) -> list[str]:
     own = shlex.split(os.environ.get(OPTIONS_VARIABLE, ""))
     chosen = " ".join([*earlier, *own, *(os.environ.get(name, "") for name in ("JAVA_TOOL_OPTIONS", "_JAVA_OPTIONS"))])
     options = ["-Xrs", "-XX:-UsePerfData"]  # -Xrs leaves Ctrl-C to Python
+    # Deep inlining gains our loops nothing, and compiling it takes a third of a short job's time.
+    options += ["-XX:FreqInlineSize=50", "-XX:InlineSmallCode=500", "-XX:MaxInlineLevel=6"]
     if not re.search(r"\+Use\w+GC", chosen):
         # Batch work wants throughput; the default collector's barriers and threads only cost it.
         options.append("-XX:+UseSerialGC" if (os.cpu_count() or 1) <= 4 else "-XX:+UseParallelGC")
+        options.append("-XX:PretenureSizeThreshold=100k")  # our large arrays live long, so copying them is waste
     return [*options, *own]

@@ -1,8 +1,8 @@
 """Search a Lucene index with finished terms."""
 
 import struct
-from collections.abc import Sequence
-from itertools import accumulate, batched, pairwise
+from collections.abc import Iterator, Sequence
+from itertools import batched
 from pathlib import Path
 from typing import Any
 
@@ -52,7 +52,7 @@ class IndexReader:
         for batch in batched(map(" ".join, queries), max(threads, _HITS_PER_CALL // k)):
             with self._using():
                 answer = self._java.search(self._index, "\n".join(batch), scoring.similarity, k, threads).tostring()
-            results += _unpack(answer, len(batch))
+            results += _unpack(answer)
         return results
 
     def query(self, terms: Sequence[str], scoring: Scoring) -> Any:
@@ -70,10 +70,11 @@ class IndexReader:
         return jvm.translating(self.folder, DAMAGED)
 
 
-def _unpack(answer: bytes, queries: int) -> list[Hits]:
-    """See BatchSearcher.search for the layout."""
-    width, *counts = struct.unpack_from(f"<{queries + 1}i", answer)
-    start, total = 4 * (queries + 1), sum(counts)
-    scores = np.frombuffer(answer, "<f4", total, start)
-    ids = np.frombuffer(answer, f"S{width}", total, start + 4 * total)
-    return [Hits(ids[left:right], scores[left:right]) for left, right in pairwise(accumulate(counts, initial=0))]
+def _unpack(answer: bytes) -> Iterator[Hits]:
+    """See TopHits.finish for the layout."""
+    at = 0
+    while at < len(answer):
+        count, width = struct.unpack_from("<ii", answer, at)
+        ids_start = at + 8 + 4 * count
+        yield Hits(np.frombuffer(answer, f"S{width}", count, ids_start), np.frombuffer(answer, "<f4", count, at + 8))
+        at = ids_start + width * count

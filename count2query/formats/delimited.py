@@ -12,7 +12,7 @@ from count2query.formats.schemas import Schema
 from expander.errors import InputError
 
 _CSV_ROWS_AT_ONCE = 1024
-_ends_in_count = re.compile(r"\t *[-+]?\d[\d.,]* *\r?$").search
+_ends_in_count = re.compile(r"\t *[-+]?\d[\d.,]* *$").search
 
 
 @dataclass(frozen=True)
@@ -91,7 +91,7 @@ def _split(lines: list[str], layout: Layout) -> list[list[str]]:
     if not layout.has_header and layout.width == 3:
         return [[*head.split("\t", 1), count] for head, _, count in (line.rpartition("\t") for line in lines)]
     cuts = layout.width - 1 if layout.columns["text"] == layout.width - 1 else -1
-    return [line.removesuffix("\r").split("\t", cuts) for line in lines]
+    return [line.split("\t", cuts) for line in lines]
 
 
 def _check_counts(origin: Origin, numbers: Sequence[int], lines: list[str], expected: bool) -> None:

@@ -13,7 +13,7 @@ from expander.errors import InputError, first_line
 
 MAX_LINE_CHARACTERS = 32 << 20
 GZIP_MAGIC = b"\x1f\x8b"
-_BLOCK_BYTES = 1 << 19
+_BLOCK_BYTES = 1 << 17  # so that all the arrays made from a block stay in the cache
 
 
 class Block(NamedTuple):
@@ -37,7 +37,7 @@ def opened(origin: Origin) -> Iterator[IO[bytes]]:
 
 
 def blocks(file: IO[bytes], origin: Origin, encoding: str, size: int = sys.maxsize) -> Iterator[Block]:
-    """The lines in the next `size` bytes. Each keeps the carriage return of a CRLF."""
+    """The lines in the next `size` bytes, without their LF or CRLF."""
     decoder = _decoder(encoding)
     number, unfinished, at_start = 1, "", origin.start == 0
     while True:
@@ -57,6 +57,8 @@ def blocks(file: IO[bytes], origin: Origin, encoding: str, size: int = sys.maxsi
         if len(lines[0]) > MAX_LINE_CHARACTERS:
             raise origin.error(number, f"is over the limit of {MAX_LINE_CHARACTERS:,} characters; split the document")
         unfinished = lines.pop() if data else ""
+        if "\r" in text:
+            lines = [line.removesuffix("\r") for line in lines]
         if lines:
             yield Block(number, lines)
         number += len(lines)

@@ -61,7 +61,7 @@ def lines(results: Mapping[str, Hits], output_format: str) -> bytes:
     records = np.empty(len(docids), [(str(i), np.asarray(cell).dtype) for i, cell in enumerate(cells)])
     for i, cell in enumerate(cells):
         records[str(i)] = cell
-    return records.tobytes().translate(None, b"\0")
+    return records.tobytes().replace(b"\0", b"")
 
 
 def _falling(scores: NDArray[Any]) -> NDArray[np.int64]:

@@ -53,8 +53,7 @@ def folder(location: Location, kind: Kind, overwrite: bool) -> Iterator[Workspac
         workspace.parts.mkdir(exist_ok=True)
         yield workspace
         check_replaceable(location, kind, overwrite)  # someone may have put files there meanwhile
-        for path in (*workspace.staged.rglob("*"), workspace.staged):
-            _sync(path)
+        sync_folder(workspace.staged)
         _switch(workspace.staged, target, work / _PREVIOUS)
 
 
@@ -197,6 +196,12 @@ def _keep_mode(old: Path, new: Path) -> None:
     """Output that its owner made private stays private."""
     if old.exists():
         shutil.copymode(old, new)
+
+
+def sync_folder(path: Path) -> None:
+    """Get a folder onto the disk before it is renamed, or a power cut could leave the name on half of it."""
+    for entry in (*path.rglob("*"), path):
+        _sync(entry)
 
 
 def _sync(path: Path) -> None:

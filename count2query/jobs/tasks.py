@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, Protocol
 
 import orjson
 
+from count2query.jobs.publishing import sync_folder
 from count2query.jobs.workers import Workers, progress
 from expander import json_files
 from expander.manifest import FORMAT_VERSION
@@ -60,6 +61,7 @@ def _once(item: tuple[Piece, Path], task: Task, context: Any) -> tuple[Finished,
         attempt = folder.with_suffix(f".{uuid.uuid4().hex}")
         attempt.mkdir()
         (attempt / _RESULT).write_bytes(orjson.dumps(task(part, attempt, context)))
+        sync_folder(attempt)
         with suppress(OSError):
             attempt.rename(folder)
     return Finished(folder, orjson.loads((folder / _RESULT).read_bytes())), part.size

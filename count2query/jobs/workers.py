@@ -52,7 +52,7 @@ class Workers:
         pending: deque[Future[Any]] = deque()
         for item in items:
             pending.append(self.submit(function, item, *shared))
-            if len(pending) > self.count:
+            if len(pending) > self.count + 1:
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()

@@ -15,6 +15,7 @@ from eval import plain
 from eval.speed.engines import ENGINES, Ours
 
 _TEXTS = 4000
+_WARM_UP_SECONDS = 6  # on two cores, the JVM compiles for about four
 
 
 def seconds(call: Callable[..., object], *arguments: object) -> float:
@@ -23,16 +24,22 @@ def seconds(call: Callable[..., object], *arguments: object) -> float:
     return time.perf_counter() - start
 
 
+def _warm_up(call: Callable[[], object]) -> None:
+    spent = 0.0
+    while spent < _WARM_UP_SECONDS:
+        spent += seconds(call)
+
+
 def search(name: str, index: str, warm_up: str, topics: str, threads: str, hits: str) -> dict[str, float]:
     """Microseconds a query. No timed query has been seen before; `hits` of 0 times single calls at 10 hits."""
     engine, k = ENGINES[name](Path(index), int(threads)), int(hits)
     seen, unseen = (list(labels.read_topics(path).values()) for path in (warm_up, topics))
     if k:
-        for _ in range(2):
-            engine.searcher(seen, k)()
+        _warm_up(engine.searcher(seen, k))
         return {"mean": 1e6 * seconds(engine.searcher(unseen, k)) / len(unseen)}
     assert isinstance(engine, Ours)
-    times = [1e6 * seconds(engine.engine.search, query, 10) for query in 2 * seen + unseen][-len(unseen) :]
+    _warm_up(lambda: [engine.engine.search(query, 10) for query in seen])
+    times = [1e6 * seconds(engine.engine.search, query, 10) for query in unseen]
     return {"median": float(np.median(times)), "99th percentile": float(np.percentile(times, 99))}
 
 

@@ -241,10 +241,8 @@ def test_a_moved_index_with_no_table_still_searches(old):
 
 
 def test_another_stemmer_is_refused_by_its_behaviour(old, monkeypatch):
-    terms = analyzers.Stems.terms
-    monkeypatch.setattr(
-        analyzers.Stems, "terms", lambda self, text: [t.replace("organiz", "organ") for t in terms(self, text)]
-    )
+    finish = analyzers.Stems.finish
+    monkeypatch.setattr(analyzers.Stems, "finish", lambda *call: [t.replace("organiz", "organ") for t in finish(*call)])
     with pytest.raises(InputError, match=r"'organization' gave 'organiz', and here it gives 'organ'; install"):
         Searcher("index")
 

@@ -120,6 +120,32 @@ def test_anserinis_searcher_ranks_our_query_as_we_do(corpus):
         assert [hit.docid for hit in corpus.stock.search(corpus.reader.query(query, SETTINGS[1]), 20)] == ours.docids
 
 
+def test_lucene_finds_the_index_sound(corpus):
+    directory = java_class("org.apache.lucene.store.FSDirectory").open(
+        java_class("java.io.File")(str(corpus.folder)).toPath()
+    )
+    checker = java_class("org.apache.lucene.index.CheckIndex")(directory)
+    checker.setLevel(3)
+    assert checker.checkIndex().clean
+    checker.close()
+
+
+def test_a_shard_too_large_for_its_buffer_becomes_several_segments():
+    rng = random.Random(6)
+    lines = [{"id": str(i), "body": " ".join(zipf_words(rng, 9)), "exp": {"x": i % 255 + 1}} for i in range(300)]
+    json_files.write_lines(Path("shard.jsonl"), lines)
+    for name, sharers in ("one", 1), ("many", heap_bytes() // 40_000):
+        Path(name).mkdir()
+        indexer.index_shard(Path("shard.jsonl"), Path(name), sharers)
+    assert len(list(Path("many").glob("*.si"))) > 3
+    one, many = (IndexReader(Path(name)).search([["x", "w1", "w9"]], Scoring(), 300, 1) for name in ("one", "many"))
+    assert one == many
+
+
+def heap_bytes():
+    return java_class("java.lang.Runtime").getRuntime().maxMemory()
+
+
 def test_a_broken_shard_commits_nothing():
     Path("shard.jsonl").write_text('{"id": "a", "body": "x", "exp": {}}\n{"id": "b", "bo')
     Path("part").mkdir()

@@ -2,7 +2,6 @@ package count2query;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
@@ -25,15 +24,11 @@ final class BatchSearcher {
     this.index = index;
   }
 
-  /**
-   * {@code queries} has a line of terms for each query. The answer is little-endian: an int with
-   * the longest id's length, an int for each query with its number of hits, a float for each hit,
-   * and each hit's id padded with zeros to that length.
-   */
+  /** For each line of terms in {@code queries}, its hits as {@link TopHits#finish} lays them out. */
   byte[] search(String queries, ExpansionSimilarity similarity, int k, int threads)
       throws Exception {
     String[] lines = queries.split("\n", -1);
-    TopHits.Hits[] results = new TopHits.Hits[lines.length];
+    byte[][] results = new byte[lines.length][];
     AtomicInteger next = new AtomicInteger();
     Callable<Void> work = () -> answer(lines, next, similarity, k, results);
     List<Future<Void>> helpers = new ArrayList<>();
@@ -44,11 +39,11 @@ final class BatchSearcher {
     for (Future<Void> helper : helpers) {
       helper.get();
     }
-    return pack(results);
+    return join(results);
   }
 
   private Void answer(
-      String[] lines, AtomicInteger next, ExpansionSimilarity similarity, int k, TopHits.Hits[] out)
+      String[] lines, AtomicInteger next, ExpansionSimilarity similarity, int k, byte[][] out)
       throws IOException {
     Ranker ranker = idle.poll();
     ranker = ranker == null ? new Ranker(index) : ranker;
@@ -59,27 +54,14 @@ final class BatchSearcher {
     return null;
   }
 
-  private static byte[] pack(TopHits.Hits[] results) {
-    int width = 1;
-    long hits = 0;
-    for (TopHits.Hits result : results) {
-      hits += result.ids().length;
-      for (byte[] id : result.ids()) {
-        width = Math.max(width, id.length);
-      }
+  private static byte[] join(byte[][] results) {
+    long size = 0;
+    for (byte[] result : results) {
+      size += result.length;
     }
-    long size = Integer.BYTES * (1L + results.length) + hits * (Float.BYTES + width);
-    ByteBuffer out = ByteBuffer.allocate(Math.toIntExact(size)).order(ByteOrder.LITTLE_ENDIAN);
-    out.putInt(width);
-    for (TopHits.Hits result : results) {
-      out.putInt(result.ids().length);
-    }
-    int at = out.position() + Float.BYTES * (int) hits;
-    for (TopHits.Hits result : results) {
-      for (int i = 0; i < result.ids().length; i++, at += width) {
-        out.putFloat(result.scores()[i]);
-        System.arraycopy(result.ids()[i], 0, out.array(), at, result.ids()[i].length);
-      }
+    ByteBuffer out = ByteBuffer.allocate(Math.toIntExact(size));
+    for (byte[] result : results) {
+      out.put(result);
     }
     return out.array();
   }

@@ -1,13 +1,11 @@
 package count2query;
 
 import java.util.List;
-import org.apache.lucene.index.FieldInvertState;
 import org.apache.lucene.search.CollectionStatistics;
 import org.apache.lucene.search.Explanation;
 import org.apache.lucene.search.TermStatistics;
 import org.apache.lucene.search.similarities.BM25Similarity;
 import org.apache.lucene.search.similarities.Similarity;
-import org.apache.lucene.util.SmallFloat;
 
 /**
  * BM25 over the body, plus BM25 over {@code exp} with a fractional term frequency.
@@ -40,23 +38,12 @@ public final class ExpansionSimilarity extends Similarity {
     this.fullByte = fullByte;
   }
 
-  /** Only norms are asked of a similarity at index time, and they depend on no parameter. */
-  static ExpansionSimilarity forIndexing() {
-    return new ExpansionSimilarity(0, 0, 0, 0);
-  }
-
   /** The fields that add to a score. */
   List<String> fields() {
     if (fullByte == 0) {
       return gamma == 0 ? List.of() : List.of(Fields.BODY);
     }
     return gamma == 0 ? List.of(Fields.EXP) : List.of(Fields.BODY, Fields.EXP);
-  }
-
-  /** A scorer sees only its own field's norm, so both fields record the body's length. */
-  @Override
-  public long computeNorm(FieldInvertState state) {
-    return SmallFloat.intToByte4(((TermStream) state.getAttributeSource()).bodyLength());
   }
 
   /** For either field, the statistics must be those that {@link BodyStatistics} gives. */

@@ -11,8 +11,7 @@ public final class Gateway {
   private Gateway() {}
 
   public static long indexShard(String shard, String folder, int sharers) throws IOException {
-    long share = (Runtime.getRuntime().maxMemory() >> 20) / (3L * sharers);
-    return ShardIndexer.index(shard, folder, Math.clamp(share, 16, 1024));
+    return ShardIndexer.index(shard, folder, Runtime.getRuntime().maxMemory() / (4L * sharers));
   }
 
   public static void join(String[] parts, String dropped, String folder) throws IOException {

@@ -21,6 +21,7 @@ final class OpenIndex implements Closeable {
   final DirectoryReader reader;
   final List<LeafReaderContext> leaves;
   final BodyStatistics statistics;
+  final Ids ids;
 
   /** Each document's length as Lucene encodes it, which is the norm of both fields. */
   final byte[] norms;
@@ -33,6 +34,7 @@ final class OpenIndex implements Closeable {
     reader = DirectoryReader.open(directory);
     leaves = reader.leaves();
     statistics = BodyStatistics.of(reader);
+    ids = new Ids(reader);
     norms = new byte[reader.maxDoc()];
     for (LeafReaderContext leaf : leaves) {
       NumericDocValues values = leaf.reader().getNormValues(Fields.BODY);

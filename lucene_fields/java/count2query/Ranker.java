@@ -7,29 +7,33 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import org.apache.lucene.index.LeafReaderContext;
-import org.apache.lucene.util.ArrayUtil;
 import org.apache.lucene.util.BytesRef;
 
 /**
  * The exact top k of a bag of terms, without walking the long lists. For one thread.
  *
  * <ol>
- *   <li>The rare terms' postings are all scored and added up. The frequent terms are probed for
- *       those documents alone, strongest first, and a document is dropped once it cannot reach the
- *       top k.
- *   <li>The other documents hold only frequent terms. Each of those in turn supplies the documents
- *       not yet seen, until the terms left cannot reach the top k together.
+ *   <li>The rare terms' postings are all scored and added up, which gives the first candidates.
+ *   <li>The frequent terms are probed for a candidate, strongest first, and it is dropped once it
+ *       cannot reach the top k. The likeliest candidates go first, to raise that floor early.
+ *   <li>If many candidates are left, or the frequent terms alone could reach the top k, their {@link
+ *       Ceilings} say which documents still might, and only those are probed.
  * </ol>
  */
 final class Ranker {
   /** A term is frequent if it has a posting for every so many documents. */
-  private static final int FREQUENT = 64;
+  private static final int FREQUENT = 40;
+
+  /** Probing a candidate costs about as much as adding up the ceilings of so many documents. */
+  private static final int PROBE_COST = 16;
 
   private static final int CHUNK = 512;
+  private static final int MAX_CANDIDATES = 1 << 20;
 
   private final OpenIndex index;
   private final ScoredPostings postings;
   private final DocSet seen;
+  private final Ceilings ceilings;
   private final TopHits top = new TopHits();
   private final List<ScoredPostings.Found> rare = new ArrayList<>();
   private final List<FrequentTerm> frequent = new ArrayList<>();
@@ -37,28 +41,42 @@ final class Ranker {
   /** The most that the frequent terms from each one on can add to a score. */
   private double[] reach;
 
-  private int[] docs = new int[CHUNK + Long.SIZE];
-  private double[] sums = new double[docs.length];
+  private final Candidates candidates = new Candidates();
+  private final Candidates few = new Candidates();
+  private final double[] bounds = new double[CHUNK];
+  private boolean ceilingsReady;
 
   Ranker(OpenIndex index) throws IOException {
     this.index = index;
     postings = new ScoredPostings(index);
     seen = new DocSet(index.norms.length);
+    ceilings = new Ceilings(seen.words.length);
   }
 
-  TopHits.Hits search(String terms, ExpansionSimilarity similarity, int k) throws IOException {
+  byte[] search(String terms, ExpansionSimilarity similarity, int k) throws IOException {
     top.reset(k);
     seen.clear();
     sortTerms(terms, similarity);
-    for (int i = 0; i < index.leaves.size() && !rare.isEmpty(); i++) {
-      rankRare(index.leaves.get(i));
+    ceilingsReady = false;
+    candidates.size = 0;
+    for (LeafReaderContext leaf : rare.isEmpty() ? List.<LeafReaderContext>of() : index.leaves) {
+      addRare(leaf);
+      if (candidates.size > MAX_CANDIDATES || leaf.ord == index.leaves.size() - 1) {
+        rankCandidates(k);
+      }
     }
-    for (int lead = 0; lead < frequent.size(); lead++) {
-      top.trim();
-      rankLedBy(lead);
+    top.trim();
+    if (frequentSuffice()) {
+      addUpCeilings();
+      long likely = ceilings.reachedByAbout(k);
+      if (likely > neededCeiling()) {
+        rankUnseen(ceilings.reaching(likely));
+        top.trim();
+      }
+      rankUnseen(ceilings.reaching(neededCeiling()));
     }
     frequent.clear(); // so that the cache alone keeps them alive
-    return top.finish(index);
+    return top.finish(index.ids);
   }
 
   private void sortTerms(String terms, ExpansionSimilarity similarity) throws IOException {
@@ -70,7 +88,7 @@ final class Ranker {
       ScoredPostings.Found found =
           cached == null ? postings.find(key.term(), key.count(), similarity) : null;
       if (found != null && found.postings() * FREQUENT > index.norms.length) {
-        long bytes = FrequentTerm.bytes(index.norms.length, found.postings());
+        long bytes = FrequentTerm.bytes(index.norms.length, found);
         cached = FrequentTerms.admit(key, bytes, () -> new FrequentTerm(index, found, postings));
       }
       if (cached != null) {
@@ -86,90 +104,78 @@ final class Ranker {
     }
   }
 
-  private void rankRare(LeafReaderContext leaf) throws IOException {
+  private void addRare(LeafReaderContext leaf) throws IOException {
     postings.size = 0;
     for (ScoredPostings.Found term : rare) {
       postings.append(term, leaf);
     }
     seen.addAll(postings.docs, postings.size);
-    int end = seen.number(leaf.docBase, leaf.docBase + leaf.reader().maxDoc(), 0);
-    addUp(end);
-    for (int start = 0; start < end; start += CHUNK) {
-      finishScoring(start, keepHopeful(start, Math.min(start + CHUNK, end), reach[0]), 0);
+    int end = seen.number(leaf.docBase, leaf.docBase + leaf.reader().maxDoc(), candidates.size);
+    candidates.append(postings, seen, end);
+  }
+
+  private void rankCandidates(int k) {
+    if (candidates.size / 3 > k + 50L) {
+      candidates.moveBest(k + k / 4 + 50, few);
+      finishScoring(few, 0, few.size);
+      top.trim();
+    }
+    int size = candidates.keep(0, candidates.size, top.floor - reach[0]);
+    if (frequentSuffice() && top.floor >= 0 || (long) size * PROBE_COST > index.norms.length) {
+      addUpCeilings();
+    }
+    for (int start = 0; start < size; start += CHUNK) {
+      int end = Math.min(start + CHUNK, size);
+      if (ceilingsReady) {
+        ceilings.read(candidates.docs, start, end, bounds);
+        end = candidates.keep(start, end, top.floor, bounds);
+      } else {
+        end = candidates.keep(start, end, top.floor - reach[0]);
+      }
+      finishScoring(candidates, start, end);
+    }
+    candidates.size = 0;
+  }
+
+  private boolean frequentSuffice() {
+    return !frequent.isEmpty() && reach[0] >= top.floor;
+  }
+
+  private void addUpCeilings() {
+    if (!ceilingsReady) {
+      ceilings.addUp(frequent);
+      ceilingsReady = true;
     }
   }
 
-  private void addUp(int size) {
-    docs = ArrayUtil.growNoCopy(docs, size);
-    sums = ArrayUtil.grow(sums, size);
-    Arrays.fill(sums, 0, size, 0);
-    for (int i = 0; i < postings.size; i++) {
-      int place = seen.place(postings.docs[i]);
-      docs[place] = postings.docs[i];
-      sums[place] += postings.scores[i];
-    }
+  private long neededCeiling() {
+    return FrequentTerm.ceiling(Math.max(top.floor, 0));
   }
 
-  private void rankLedBy(int lead) {
-    long[] holds = frequent.get(lead).docs.words;
+  private void rankUnseen(long[] hopeful) {
     int word = 0;
-    while (word < holds.length && reach[lead] >= top.floor) {
-      long[][] needed = neededAfter(lead);
+    while (word < hopeful.length) {
       int size = 0;
-      for (; word < holds.length && size < CHUNK; word++) {
-        long bits = holds[word] & ~seen.words[word];
-        seen.words[word] |= bits;
-        for (long[] other : needed) {
-          bits &= other[word];
-        }
-        for (; bits != 0; bits &= bits - 1) {
-          docs[size++] = word << 6 | Long.numberOfTrailingZeros(bits);
+      for (; word < hopeful.length && size < CHUNK; word++) {
+        for (long bits = hopeful[word] & ~seen.words[word]; bits != 0; bits &= bits - 1) {
+          few.docs[size++] = word << 6 | Long.numberOfTrailingZeros(bits);
         }
       }
-      Arrays.fill(sums, 0, size, 0);
-      finishScoring(0, size, lead);
+      seen.addAll(few.docs, size);
+      Arrays.fill(few.sums, 0, size, 0);
+      finishScoring(few, 0, size);
     }
   }
 
-  /** The sets of the later terms that a document cannot reach the top without. */
-  private long[][] neededAfter(int lead) {
-    int end = lead + 1;
-    while (end < frequent.size() && reach[lead] - frequent.get(end).maxScore < top.floor) {
-      end++;
-    }
-    long[][] needed = new long[end - lead - 1][];
-    Arrays.setAll(needed, i -> frequent.get(lead + 1 + i).docs.words);
-    return needed;
-  }
-
-  /** Adds the frequent terms from {@code first} on to some candidates, and offers those left. */
-  private void finishScoring(int start, int end, int first) {
-    for (int term = first; term < frequent.size() && start < end; term++) {
-      probe(frequent.get(term), start, end);
-      end = keepHopeful(start, end, reach[term + 1]);
+  /** Adds the frequent terms to some candidates, and offers those that stay hopeful. */
+  private void finishScoring(Candidates some, int start, int end) {
+    for (int term = 0; term < frequent.size() && start < end; term++) {
+      some.probe(frequent.get(term), start, end);
+      end = some.keep(start, end, top.floor - reach[term + 1]);
     }
     for (int i = start; i < end; i++) {
-      top.offer(docs[i], sums[i]);
+      top.offer(some.docs[i], some.sums[i]);
     }
     top.tighten();
-  }
-
-  private void probe(FrequentTerm term, int start, int end) {
-    for (int i = start; i < end; i++) {
-      sums[i] += term.score(docs[i]);
-    }
-  }
-
-  /** Moves up the candidates that {@code more} could lift into the top, and returns their end. */
-  private int keepHopeful(int start, int end, double more) {
-    double needed = top.floor - more;
-    int kept = start;
-    for (int i = start; i < end; i++) {
-      double sum = sums[i];
-      docs[kept] = docs[i];
-      sums[kept] = sum;
-      kept += (int) (~Double.doubleToRawLongBits(sum - needed) >>> 63);
-    }
-    return kept;
   }
 }
