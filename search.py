@@ -1,9 +1,7 @@
 #!/usr/bin/env python3
 """Topics to a run, with the flags of `python -m pyserini.search.lucene`."""
 
-import sys
-
-from count2query.cli.main import main
+from count2query.cli.main import script
 
 if __name__ == "__main__":
-    sys.exit(main(["search", *sys.argv[1:]]))
+    script("search")

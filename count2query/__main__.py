@@ -1,3 +1,3 @@
-from count2query.cli.main import main
+from count2query.cli.main import script
 
-raise SystemExit(main())
+script()

@@ -1,9 +1,10 @@
-"""The published recipe and the score in plain Python: the reference for tests, and the peer for benchmarks."""
+"""Both methods and the score in plain Python: the reference for tests, and the peer for benchmarks."""
 
 import gzip
 import json
 import math
 import re
+import struct
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -75,6 +76,69 @@ class Recipe:
                 terms = stems(text)
                 exp = {term: byte for term, weight in self.expand(terms) if (byte := round(255 * weight))}
                 out.write(json.dumps({"id": docid, "body": " ".join(terms), "exp": exp}) + "\n")
+
+
+class Ranked(Recipe):
+    """Expansion with a ranked table, as docs/ranked.md describes it."""
+
+    def __init__(self, folder: Path) -> None:
+        super().__init__(folder, "votes.jsonl.gz")
+        model = json.loads(gzip.decompress((folder / "model.json.gz").read_bytes()))
+        self.network, self.config = model["network"], json.loads((folder / "config.json").read_bytes())
+        *rows, self.unknown, self.edge = struct.iter_unpack("<10f", (folder / "statistics.f32").read_bytes())
+        self.statistics = dict(zip(model["terms"], rows, strict=True))
+
+    def expand(self, terms: Sequence[str], m: int = 30) -> Weighted:
+        counts, length = Counter(terms), len(terms)
+        mass, support = self.votes(set(terms))
+        score = defaultdict(float, {v: mass[v] * support[v] ** 0.75 for v in mass})
+        new = sorted((v for v in mass if v not in counts and mass[v]), key=score.__getitem__, reverse=True)[:m]
+        rows = [self.statistics.get(term, self.unknown) for term in terms]
+        weights = [count * self.statistics.get(term, self.unknown)[0] for term, count in counts.items()]
+        best = max([0.01, *(score[term] for term in [*counts, *new])])
+        found = []
+        for term in [*counts, *new]:
+            row, count = self.statistics.get(term, self.unknown), counts[term]
+            features = [*row[:8], *[0.0] * 10]
+            if count:
+                first, last = terms.index(term), length - 1 - terms[::-1].index(term)
+                before, after = (
+                    rows[first - 1] if first else self.edge,
+                    rows[first + 1] if first + 1 < length else self.edge,
+                )
+                features[8:] = [
+                    1,
+                    _rough_log(count + 1),
+                    _rough_log(first + 1),
+                    first / length,
+                    (last - first) / length,
+                ]
+                features += [count * row[0] / max(0.01, *weights), before[8], after[9], before[0], after[0]]
+            features += [_rough_log(mass[term] + 0.01), _rough_log(support[term] + 1)]
+            features += [_rough_log(score[term] + 0.01) - _rough_log(best), _rough_log(length)]
+            features += [(sum(weights) + 0.01) / length, len(counts) / length]
+            hidden = [max(x, 0) for x in _layer(self.network["inputs"], self.network["input_bias"], features)]
+            logits = _layer(self.network["outputs"], self.network["output_bias"], hidden)
+            weight, chance = (1 / (1 + math.exp(min(-x, 60))) for x in logits)
+            if weight > 0.5 / 255:
+                found.append(
+                    (chance * row[0] * weight / (weight + 0.9 / self.config["scoring"]["scale"]), term, weight)
+                )
+        kept = sorted(found, reverse=True)[: int((self.config["expansion"]["budget"] - 1) * len(counts) + 1e-9)]
+        return sorted(((term, weight) for _, term, weight in kept), key=lambda pair: -pair[1])
+
+
+def _layer(rows: list[list[float]], biases: list[float], values: list[float]) -> list[float]:
+    return [math.sumprod(row, values) + bias for row, bias in zip(rows, biases, strict=True)]
+
+
+def _rough_log(value: float) -> float:
+    fraction, exponent = math.frexp(value)
+    return exponent + 2 * fraction - 2
+
+
+def load(folder: Path) -> Recipe:
+    return Recipe(folder) if (folder / "table.jsonl.gz").exists() else Ranked(folder)
 
 
 def stored_length(length: int) -> int:

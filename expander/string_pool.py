@@ -18,12 +18,12 @@ _needs_escape = re.compile(rb'["\\\x00-\x1f]').search
 class StringPool:
     """Strings get the numbers 0, 1, 2... in order of arrival.
 
-    A slot holds a key and `length << 32 | number + 1`. The key of a string of up to 8 bytes is the
-    string itself, so most look-ups touch the slot and nothing else.
+    A slot holds a key, `length << 32 | number + 1` and the string's last 8 bytes. For a string of up to
+    16 bytes those settle what it is, so most look-ups touch the slot and nothing else.
     """
 
     def __init__(self) -> None:
-        self.slots = np.zeros((1024, 2), np.uint64)
+        self.slots = np.zeros((1024, 3), np.uint64)
         self.data = np.zeros(4096, np.uint8)
         self.offsets = np.zeros(513, np.int64)
         self._keys = np.zeros(_AHEAD, np.uint64)
@@ -47,7 +47,7 @@ class StringPool:
                 return numbers
             self.data = grown(self.data, int(self.offsets[self.size] + stops[done] - starts[done]) + BLOCK)
             if self.size == len(self.slots) // 2:
-                self.slots, old = np.zeros((2 * len(self.slots), 2), np.uint64), self.slots
+                self.slots, old = np.zeros((2 * len(self.slots), 3), np.uint64), self.slots
                 self.offsets = grown(self.offsets, len(self.slots) // 2 + 1)
                 _rehash(old, self.slots)
 
@@ -67,11 +67,16 @@ def _home(key: np.uint64, slots: Array) -> np.uint64:
 
 
 @inlined
+def _tail(data: Array, start: int, length: int) -> Scalar:
+    word = load_word(data, start + max(length - 8, 0))
+    return word << np.uint64(8 * max(8 - length, 0)) if length else np.uint64(0)
+
+
+@inlined
 def _key(data: Array, start: int, length: int) -> Scalar:
-    if length <= 8:
-        return load_word(data, start) << np.uint64(64 - 8 * length) if length else np.uint64(0)
-    key = load_word(data, start + length - 8)
-    for at in range(start, start + length - 8, 8):
+    """Up to 16 bytes, the key and the tail together give back the string."""
+    key = _tail(data, start, length) * _MIX + load_word(data, start) * np.uint64(length > 8)
+    for at in range(start + 8, start + length - 8, 8):
         key = (key ^ (key >> _HALF)) * _MIX + load_word(data, at)
     return key
 
@@ -95,13 +100,14 @@ def _add(
         if (row - first) % _AHEAD == 0:
             for later in range(row, min(row + _AHEAD, len(numbers))):
                 keys[later - row] = _key(text, starts[later], stops[later] - starts[later])
-                prefetch(slots, 2 * np.int64(_home(keys[later - row], slots)))
+                prefetch(slots, 3 * np.int64(_home(keys[later - row], slots)))
         start, length, key = starts[row], stops[row] - starts[row], keys[(row - first) % _AHEAD]
+        tail = _tail(text, start, length)
         slot, number = _home(key, slots), size
         while slots[slot, 1]:
-            if slots[slot, 0] == key and slots[slot, 1] >> _HALF == np.uint64(length):
+            if slots[slot, 0] == key and slots[slot, 1] >> _HALF == np.uint64(length) and slots[slot, 2] == tail:
                 found = int(np.int64(np.uint32(slots[slot, 1]))) - 1
-                if length <= 8 or _same(text, start, data, offsets[found], length):
+                if length <= 16 or _same(text, start, data, offsets[found], length):
                     number = found
                     break
             slot = (slot + np.uint64(1)) & np.uint64(len(slots) - 1)
@@ -111,6 +117,7 @@ def _add(
             for done in range(0, length, BLOCK):
                 copy_block(data, offsets[size] + done, text, start + done)
             slots[slot, 0], slots[slot, 1] = key, (np.uint64(length) << _HALF) | np.uint64(size + 1)
+            slots[slot, 2] = tail
             offsets[size + 1] = offsets[size] + length
             size += 1
         numbers[row] = number
@@ -124,4 +131,4 @@ def _rehash(old: Array, new: Array) -> None:
             slot = _home(old[i, 0], new)
             while new[slot, 1]:
                 slot = (slot + np.uint64(1)) & np.uint64(len(new) - 1)
-            new[slot, 0], new[slot, 1] = old[i, 0], old[i, 1]
+            new[slot, 0], new[slot, 1], new[slot, 2] = old[i, 0], old[i, 1], old[i, 2]

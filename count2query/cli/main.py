@@ -1,6 +1,7 @@
 """The `count2query` command, and how any failure of it reaches the user."""
 
 import argparse
+import gc
 import logging
 import os
 import sys
@@ -29,6 +30,15 @@ def make_parser() -> Parser:
 
 def main(argv: Sequence[str] | None = None) -> int:
     return guarded(lambda: dispatch(argv))
+
+
+def script(*command: str) -> NoReturn:
+    """`main`, in a process that is ours alone."""
+    # Reading makes millions of small objects with no cycles, which the collector would keep walking.
+    gc.set_threshold(200_000)
+    status = main([*command, *sys.argv[1:]])
+    gc.freeze()  # nor need it walk them at exit
+    sys.exit(status)
 
 
 def dispatch(argv: Sequence[str] | None) -> None:

@@ -9,7 +9,7 @@ from count2query.formats import labels
 from eval import stock
 from eval.speed.timing import Report, Timed, megabytes_on_disk, module, timed
 
-_PLAIN_SAMPLE = 10_000  # passages; plain Python would need a quarter of an hour for a million
+_PLAIN_SAMPLE = 5_000  # passages; plain Python would need a quarter of an hour for a million
 _MAX_TIMED_QUERIES = 2000
 
 
@@ -48,20 +48,16 @@ class Bench:
             )
 
     def expand(self) -> None:
-        plain = self._warm(
-            "expand_file", self.tables["counts"], self._file("sample"), self.work / "plain.jsonl", cores=1
-        )
-        task = "expand, one core"
-        self.report.add(task, "plain Python", 1e6 * plain.answer / min(self.passages, _PLAIN_SAMPLE), "µs")
         for method, table in self.tables.items():
+            task = f"expand, one core, {method}"
+            plain = self._warm("expand_file", table, self._file("sample"), self.work / "plain.jsonl", cores=1)
+            self.report.add(task, "plain Python", 1e6 * plain.answer / min(self.passages, _PLAIN_SAMPLE), "µs")
             run = self._expand(self.collection, table, cores=1)
             self.report.add(task, method, 1e6 * run.seconds / self.passages, "µs", run.megabytes)
-        shutil.rmtree(self.work / "expanded")
-        for method, table in self.tables.items():
-            figures = self._warm("expand_text", table, self.tables["counts"], self.collection).answer
-            if method == "counts":
-                self.report.add("Table.expand", "plain Python", figures["plain"], "µs")
-            self.report.add("Table.expand", method, figures["ours"], "µs")
+            shutil.rmtree(self.work / "expanded")
+            figures = self._warm("expand_text", table, self.collection).answer
+            self.report.add(f"Table.expand, {method}", "plain Python", figures["plain"], "µs")
+            self.report.add(f"Table.expand, {method}", method, figures["ours"], "µs")
 
     def index(self) -> None:
         def add(system: str, run: Timed, name: str) -> None:
@@ -132,10 +128,9 @@ class Bench:
             self.report.add("eval", system, result.seconds, "s", result.megabytes)
 
     def load(self) -> None:
-        counts = self.tables["counts"]
-        self.report.add("Table.load", "plain Python", self._warm("load_plain", counts).answer, "s")
         for method, table in self.tables.items():
-            self.report.add("Table.load", method, self._warm("load_table", table).answer, "s")
+            self.report.add(f"Table.load, {method}", "plain Python", self._warm("load_plain", table).answer, "s")
+            self.report.add(f"Table.load, {method}", method, self._warm("load_table", table).answer, "s")
 
     def _file(self, name: str) -> Path:
         return self.work / f"{name}.tsv"

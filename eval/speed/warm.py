@@ -14,7 +14,7 @@ from count2query.formats import labels
 from eval import plain
 from eval.speed.engines import ENGINES, Ours
 
-_TEXTS = 4000
+_TEXTS = 2000
 _WARM_UP_SECONDS = 6  # on two cores, the JVM compiles for about four
 
 
@@ -43,13 +43,13 @@ def search(name: str, index: str, warm_up: str, topics: str, threads: str, hits:
     return {"median": float(np.median(times)), "99th percentile": float(np.percentile(times, 99))}
 
 
-def expand_text(table: str, plain_table: str, collection: str) -> dict[str, float]:
+def expand_text(table: str, collection: str) -> dict[str, float]:
     """Microseconds a call, on passages that the warm-up did not see."""
     from count2query import Table
 
     with open(collection, encoding="utf-8", newline="\n") as lines:
         texts = [line.split("\t", 1)[1] for line in islice(lines, 2 * _TEXTS)]
-    reference = plain.Recipe(Path(plain_table))
+    reference = plain.load(Path(table))
     calls: dict[str, Callable[[str], Any]] = {"plain": lambda text: reference.expand(plain.stems(text))}
     calls["ours"] = Table.load(table).expand
     return {
@@ -60,11 +60,11 @@ def expand_text(table: str, plain_table: str, collection: str) -> dict[str, floa
 
 def expand_file(table: str, collection: str, output: str) -> float:
     """Seconds that plain Python takes, loading aside."""
-    return seconds(plain.Recipe(Path(table)).expand_file, Path(collection), Path(output))
+    return seconds(plain.load(Path(table)).expand_file, Path(collection), Path(output))
 
 
 def load_plain(table: str) -> float:
-    return seconds(plain.Recipe, Path(table))
+    return seconds(plain.load, Path(table))
 
 
 def load_table(table: str) -> float:

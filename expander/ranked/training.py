@@ -12,8 +12,8 @@ from expander.pairs import Pairs
 from expander.ranked import lessons, splits
 from expander.ranked.fitting import Learner, Lesson
 from expander.ranked.model import Ranked
-from expander.ranked.statistics import Usage
 from expander.ranked.trial import Counted, Trial
+from expander.ranked.usage import Usage
 
 FOLDS = 5
 _QUERIES_PER_FOLD = 8000

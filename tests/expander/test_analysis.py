@@ -65,7 +65,10 @@ def test_kernel_matches_the_tokenizer(tokenizer_file):
 def test_pool_numbers_strings_like_a_dict():
     rng, pool, numbers = random.Random(3), StringPool(), {}
     for _ in range(20):
-        strings = ["".join(rng.choices("a\0é", k=rng.randint(0, 12))) for _ in range(1000)]
+        strings = [
+            "".join(rng.choices("a\0é", k=rng.randint(0, 6))).join(rng.choices(["", "x" * 7, "x" * 9], k=2))
+            for _ in range(1000)
+        ]
         assert pool.add(strings).tolist() == [numbers.setdefault(string, len(numbers)) for string in strings]
     assert pool.strings() == list(numbers)
 

@@ -11,6 +11,7 @@ from scipy import sparse
 import count2query
 from count2query import Searcher, Table
 from count2query.jobs import methods
+from eval import plain
 from expander import analyzers
 from expander.lexicon import Lexicon
 from expander.pairs import Pairs
@@ -105,6 +106,15 @@ def test_a_passage_expands_alike_in_any_company(ranked):
     assert [line["exp"] for line in read_shards(Path("out"))] == alone
     assert table.expand("") == []
     assert set(dict(table.expand("t1 t2 w1 w2 w3 w50", m=0))) <= {"t1", "t2", "w1", "w2", "w3", "w50"}
+
+
+def test_expansion_equals_plain_python(ranked):
+    table, reference = Table.load(ranked), plain.Ranked(ranked)
+    for _, text in [*random_passages(10, 100), *titled_pairs(10, 20), ("", "unheard of w1")]:
+        # With room for every new term, since ties among them may fall either way.
+        assert dict(table.expand(text, 5000)) == pytest.approx(
+            dict(reference.expand(plain.stems(text), 5000)), abs=1e-4
+        )
 
 
 def test_another_reader_cannot_take_it_for_the_recipe(ranked):
