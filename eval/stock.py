@@ -29,7 +29,7 @@ def write_json_collection(collection: str, folder: Path, files: int) -> None:
 
 def index(documents: Path, folder: Path, threads: int, *flags: str, collection: str = "JsonCollection") -> None:
     where = "-collection", collection, "-input", documents, "-index", folder, "-threads", threads
-    subprocess.run(java("io.anserini.index.IndexCollection", *where, *flags), check=True, capture_output=True)
+    _run(java("io.anserini.index.IndexCollection", *where, *flags))
 
 
 def search_command(folder: Path, topics: Path, run: Path, threads: int, *flags: str) -> list[str]:
@@ -38,4 +38,10 @@ def search_command(folder: Path, topics: Path, run: Path, threads: int, *flags: 
 
 
 def search(folder: Path, topics: Path, run: Path, threads: int, *flags: str) -> None:
-    subprocess.run(search_command(folder, topics, run, threads, *flags), check=True, capture_output=True)
+    _run(search_command(folder, topics, run, threads, *flags))
+
+
+def _run(command: list[str]) -> None:
+    result = subprocess.run(command, capture_output=True, text=True, check=False)
+    if result.returncode:
+        raise RuntimeError(f"Anserini failed:\n{(result.stdout + result.stderr)[-1500:]}")

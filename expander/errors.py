@@ -1,10 +1,22 @@
 """The one error that users are meant to read, and the range check that raises it."""
 
+from importlib.util import find_spec
 from numbers import Integral, Real
 
 
 class InputError(ValueError):
     """Something that the user can put right. The message is one line: place, cause, cure."""
+
+
+class Interrupted(InputError):
+    """The input is not at fault, so the finished parts of the job are still good."""
+
+
+def require(module: str, extra: str) -> None:
+    if find_spec(module) is None:
+        raise InputError(
+            f"this needs {module}, which is not installed; in the checkout, run `pip install '.[{extra}]'`"
+        )
 
 
 def check_number(name: str, value: float, low: float, high: float) -> float:

@@ -1,5 +1,6 @@
 """Search a Lucene index with finished terms."""
 
+import itertools
 import struct
 from collections.abc import Iterator, Sequence
 from itertools import batched
@@ -14,6 +15,7 @@ from lucene_fields import jvm
 from lucene_fields.hits import Hits
 from lucene_fields.scoring import Scoring
 
+BODY, EXP = "contents", "exp"
 DAMAGED = "the index is damaged; copy or build it again"
 _HITS_PER_CALL = 500_000  # bounds the memory of one answer
 
@@ -40,11 +42,42 @@ class IndexReader:
     def find(self, ids: Sequence[str]) -> list[int]:
         """Lucene's number for each id, or -1."""
         with self._using():
-            return list(self._java.find(self._index, "\n".join(docid.replace("\n", " ") for docid in ids)))[: len(ids)]
+            return list(self._java.find(self._index, _lines(ids)))[: len(ids)]
 
-    def text(self, number: int) -> str | None:
+    def stored(self, first: int, count: int = 1) -> tuple[list[str], list[Any]]:
+        """The ids of a range of documents, and their texts, which are None unless they were stored."""
         with self._using():
-            return self._java.text(self._index, number)
+            values = self._java.stored(self._index, first, count)
+        return values[::2], values[1::2]
+
+    def frequencies(self, field: str, terms: Sequence[str], number: int) -> list[int]:
+        with self._using():
+            return list(self._java.frequencies(self._index, field, " ".join(terms), number))[: len(terms)]
+
+    def parts(self, term: str, count: int, scoring: Scoring, number: int) -> tuple[float, float]:
+        """What the body and `exp` add to a document's score, for a term that the query has `count` times."""
+        with self._using():
+            body, exp = self._java.parts(self._index, " ".join([term] * count), scoring.similarity, number)
+        return body, exp
+
+    def segment_scores(self, scoring: Scoring, scratch: Path) -> Iterator[tuple[list[str], list[str], Any]]:
+        """For each segment: its ids, its terms, and a record of `doc`, `term` and `score` for each posting."""
+        for segment in itertools.count():
+            with self._using():
+                names = self._java.dump(self._index, segment, scoring.similarity, jvm.path(scratch))
+            if names is None:
+                return
+            terms, ids = names.split("\n")
+            yield (
+                ids.split(" "),
+                terms.split(" "),
+                np.fromfile(scratch, [("doc", ">i4"), ("term", ">i4"), ("score", ">f4")]),
+            )
+
+    def stock_scores(self, query: str, ids: Sequence[str], k1: float, b: float) -> list[float]:
+        """For an index from `stock.building`."""
+        with self._using():
+            return list(self._java.stockScores(self._index, jvm.text(query), _lines(ids), k1, b))[: len(ids)]
 
     def search(self, queries: Sequence[Sequence[str]], scoring: Scoring, k: int, threads: int) -> list[Hits]:
         k = min(check_count("the number of hits", k, high=2**63), 2**31 - 1)
@@ -68,6 +101,10 @@ class IndexReader:
         if self._closed:
             raise InputError(f"{self.folder}: this searcher is closed; open another")
         return jvm.translating(self.folder, DAMAGED)
+
+
+def _lines(ids: Sequence[str]) -> str:
+    return jvm.text("\n".join(docid.replace("\n", " ") for docid in ids))
 
 
 def _unpack(answer: bytes) -> Iterator[Hits]:

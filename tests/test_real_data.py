@@ -5,7 +5,11 @@ from pathlib import Path
 
 import pytest
 
-from count2query import Table
+from count2query import Searcher, Table, start_java
+from count2query.formats import labels
+from count2query.reranking.candidates import Passages
+from count2query.reranking.layout import BM25CAT
+from eval import stock
 from expander import analyzers
 from tests.support import DATA, ROOT, process
 
@@ -43,6 +47,42 @@ def test_the_recipe_matches_an_independent_implementation(cli):
             assert all(weight == pytest.approx(dict(row).get(v, row[-1][1]), abs=1e-6) for v, weight in expected)
     assert reciprocal_rank(cli, MARCO, "dev", "--lambda 0") == pytest.approx(0.602, abs=0.002)
     assert reciprocal_rank(cli, MARCO, "dev") == pytest.approx(0.630, abs=0.002)
+
+
+def test_the_ranked_method_triples_the_recipes_gain_and_survives_export(cli):
+    assert trained(cli, MARCO, "") <= 2
+    ours = reciprocal_rank(cli, MARCO, "dev")
+    assert ours > 0.7
+    cli(f"export --index index --topics {MARCO}/queries.dev.tsv --output out")
+    stock.index(Path("out/vectors"), Path("impacts"), 2, "-impact", "-pretokenized", collection="JsonVectorCollection")
+    stock.search(Path("impacts"), Path("out/topics.tsv"), Path("run"), 2, "-impact", "-pretokenized", "-hits", "10")
+    served = float(cli(f"eval --qrels {MARCO}/qrels.dev.txt run --measures RR@10").out.split()[-1])
+    print(f"RR@10 {ours}, exported {served}")
+    assert served == pytest.approx(ours, abs=0.003)
+
+
+def test_bm25cats_numbers_are_those_of_pyserinis_own_search(cli):
+    start_java()
+    from pyserini.search.lucene import LuceneSearcher
+
+    cli(
+        f"index --collection {MARCO}/collection.tsv.gz --table {DATA}/published-format-table --index index --store-text"
+    )
+    stock.write_json_collection(str(MARCO / "collection.tsv.gz"), Path("json"), 2)
+    stock.index(Path("json"), Path("stock"), 2)
+    theirs, ours = LuceneSearcher(str(Path("stock").absolute())), Searcher("index")
+    theirs.set_bm25(0.82, 0.68)
+    topics = labels.read_topics(MARCO / "queries.dl19.tsv")
+    candidates = {
+        qid: hits.docids for qid, hits in ours.batch_search(list(topics.values()), list(topics), 1000).items()
+    }
+    equal = []
+    for qid, scores in Passages(ours).bm25(topics, candidates, BM25CAT).items():
+        found = {hit.docid: hit.score for hit in theirs.search(topics[qid], 20_000)}
+        pairs = zip(candidates[qid], scores, strict=True)
+        equal += [BM25CAT.number(score) == int((found.get(docid, 0) / 50) * 100) for docid, score in pairs]
+    print(f"{sum(equal)} of {len(equal)} numbers are equal")
+    assert sum(equal) >= 0.999 * len(equal) > 40_000
 
 
 def test_the_default_word_pieces_are_berts():

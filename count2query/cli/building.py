@@ -65,8 +65,9 @@ def _add_expansion(parser: argparse.ArgumentParser, required: bool) -> None:
 
 
 def _add_job(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--overwrite", action="store_true", help="replace the output if it exists")
+    flags.overwrite(parser)
     flags.threads(parser)
+    parser.add_argument("--scheduler", metavar="ADDRESS", help="do the work on this Dask cluster")
     flags.columns(parser, "collection")
 
 

@@ -35,3 +35,23 @@ def scoring(parser: argparse.ArgumentParser) -> None:
     lambda_help = "the weight of the expansions; 0 is plain BM25 (default: 1)"
     parser.add_argument("--lambda", dest="lambda_", type=float, metavar="X", default=unset, help=lambda_help)
     parser.add_argument("--gamma", type=float, metavar="X", help="the weight of the body (default: the table's)")
+
+
+def take_scoring(options: dict[str, Any]) -> dict[str, Any]:
+    return {name: options[name] for name in ("k1", "b", "lambda_", "gamma") if name in options}
+
+
+def read_topics(source: str, options: dict[str, Any]) -> dict[str, str]:
+    """With the flags of `columns`."""
+    from count2query.formats import labels, schemas
+
+    schema = schemas.TOPICS.with_options(options["encoding"], id=options["id_column"], text=options["text_column"])
+    return labels.read_topics(source, schema)
+
+
+def overwrite(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--overwrite", action="store_true", help="replace the output if it exists")
+
+
+def output_format(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--output-format", choices=["trec", "msmarco"], default="trec", help="default: trec")

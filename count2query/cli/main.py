@@ -8,7 +8,7 @@ import sys
 from collections.abc import Callable, Sequence
 from typing import Any, NoReturn
 
-from count2query.cli import building, demo, evaluating, searching
+from count2query.cli import building, demo, evaluating, inspecting, reranking, searching
 from expander.errors import InputError
 
 
@@ -23,7 +23,7 @@ class Parser(argparse.ArgumentParser):
 def make_parser() -> Parser:
     parser = Parser("count2query", description="Document expansion for BM25, learned by counting.")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in (building, searching, evaluating, demo):
+    for module in (building, searching, reranking, evaluating, inspecting, demo):
         module.add_commands(commands)
     return parser
 

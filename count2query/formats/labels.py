@@ -1,10 +1,11 @@
 """Topics, judgments and training pairs, read whole."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 from count2query.formats import sources
 from count2query.formats.rows import Rows, repeated
-from count2query.formats.schemas import PAIRS, QRELS, TOPICS, Schema
+from count2query.formats.schemas import PAIRS, QRELS, TEACHER, TOPICS, Schema
 from count2query.formats.sources import Source
 
 type Qrels = dict[str, dict[str, int]]
@@ -40,6 +41,14 @@ def read_qrels(source: Source, schema: Schema = QRELS) -> Qrels:
     if not qrels:
         raise sources.nothing_in(source, schema)
     return qrels
+
+
+def read_teacher(source: Source, schema: Schema = TEACHER) -> Iterator[tuple[str, str, float]]:
+    """A query's id, a passage's id and a teacher's score for them."""
+    for rows in sources.read(source, schema):
+        sides = [("passage", "score"), ("other", "other score")][: 1 + ("other" in rows.columns)]
+        scored = (zip(rows.ids("query"), rows.ids(ids), rows.numbers(scores), strict=True) for ids, scores in sides)
+        yield from chain.from_iterable(zip(*scored, strict=True))
 
 
 def read_pairs(source: Source, schema: Schema = PAIRS) -> Iterator[tuple[str, str, int]]:

@@ -69,10 +69,8 @@ def _from_mappings(records: list[Any], numbers: Sequence[int], origin: Origin, s
 
 
 def read_parquet(origin: Origin, schema: Schema) -> Iterator[Rows]:
-    try:
-        from pyarrow import ArrowException, parquet
-    except ImportError as error:
-        raise InputError(f"{origin.name}: reading Parquet needs pyarrow; run `pip install pyarrow`") from error
+    from pyarrow import ArrowException, parquet
+
     origin, first = origin._replace(unit="row"), 1
     try:
         with parquet.ParquetFile(origin.path) as file:

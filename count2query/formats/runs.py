@@ -64,6 +64,11 @@ def lines(results: Mapping[str, Hits], output_format: str) -> bytes:
     return records.tobytes().replace(b"\0", b"")
 
 
+def falling_scores(scores: NDArray[Any]) -> NDArray[np.float64]:
+    """The scores as a run file gives them."""
+    return _falling(scores) / 10**_DECIMALS
+
+
 def _falling(scores: NDArray[Any]) -> NDArray[np.int64]:
     """Scores in millionths, nudged down until they fall strictly even as 32-bit floats.
 

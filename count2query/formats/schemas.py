@@ -98,6 +98,14 @@ QRELS = Schema(
     unnamed={4: ["query", "", "passage", "grade"], 3: ["query", "passage", "grade"]},
     free_text=False,
 )
+TEACHER = Schema(
+    "teacher scores",
+    {**_JUDGED, "score": [["score"]]},
+    optional=[],
+    # A TREC run, or the triples with two scores that the published teacher's file has.
+    unnamed={6: ["query", "", "passage", "", "score", ""], 5: ["score", "other score", "query", "passage", "other"]},
+    free_text=False,
+)
 RUN = Schema(
     "hits",
     {**_JUDGED, "rank": [["rank"]], "score": [["score"]]},

@@ -1,6 +1,7 @@
 """A collection and a table to JSONL shards."""
 
 import re
+import socket
 import zlib
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
@@ -10,14 +11,14 @@ from typing import Any
 import numpy as np
 import orjson
 
-from count2query.formats import parts, sources
+from count2query.formats import sources
 from count2query.formats.parts import Part
 from count2query.formats.schemas import COLLECTION, Schema
 from count2query.formats.sources import Source
 from count2query.jobs import publishing, tasks, unique_ids
 from count2query.jobs.publishing import Kind, Location, Workspace
 from count2query.jobs.tasks import Finished
-from count2query.jobs.workers import Workers, working
+from count2query.jobs.workers import Needs, Workers, working
 from expander import manifest, shards, table_files
 from expander.analyzers import PROBE
 from expander.errors import InputError
@@ -48,13 +49,14 @@ def expand(
     store_text: bool = False,
     overwrite: bool = False,
     threads: int | None = None,
+    scheduler: Any = None,
     id_column: str | None = None,
     text_column: str | None = None,
     encoding: str | None = None,
 ) -> Totals:
     """Write the collection as `output/*.jsonl`, a line of `id`, `body` and `exp` for each passage."""
     schema = COLLECTION.with_options(encoding, id=id_column, text=text_column)
-    with publishing.folder(output, SHARDS, overwrite) as workspace, working(threads) as workers:
+    with publishing.folder(output, SHARDS, overwrite) as workspace, working(threads, scheduler) as workers:
         expansion = prepare(table, m, store_text, workspace, workers)
         finished, totals = run_parts(expand_part, collection, schema, expansion, workspace, workers)
         files: dict[str, dict[str, int]] = {}
@@ -102,7 +104,10 @@ def run_parts(
     watch: Callable[[int], object] = int,
 ) -> tuple[list[Finished], Totals]:
     """`watch` sees the number of documents so far, and may stop the job."""
-    pieces, size = parts.split(collection, schema, workers.count)
+    workers.check(
+        Needs(workspace.parts, sources.paths(collection, schema), expansion.table.analyzer, task is not expand_part)
+    )
+    pieces, size = tasks.split(collection, schema, workers, workspace.parts)
     finished, totals = [], Totals()
     for part in tasks.run(
         task, pieces, expansion, settings=asdict(expansion.settings), workers=workers, folder=workspace.parts,
@@ -121,6 +126,7 @@ def run_parts(
 
 def expand_part(part: Part, folder: Path, expansion: Expansion) -> dict[str, Any]:
     totals, checksum, settings = Totals(), 0, expansion.settings
+    settings.checked_analyzer(Path(socket.gethostname()))  # a worker may have joined since the job began
     with (folder / SHARD).open("wb") as shard, (folder / EMPTY).open("wb") as empty:
         for rows in unique_ids.noting(part, folder):
             texts = rows.texts()

@@ -16,7 +16,7 @@ from count2query.formats.sources import Source
 from count2query.jobs import index_folder, publishing, tasks, unique_ids
 from count2query.jobs.expand import SHARD, TABLE_COPY, Expansion, expand_part, prepare, run_parts
 from count2query.jobs.publishing import Kind, Location, Workspace
-from count2query.jobs.workers import Workers, working
+from count2query.jobs.workers import Needs, Workers, working
 from expander import manifest, table_files
 from expander.errors import InputError
 from expander.manifest import TABLE_FOLDER, Manifest, Settings, Totals
@@ -52,6 +52,7 @@ def build_index(
     append: bool = False,
     replace_existing: bool = False,
     threads: int | None = None,
+    scheduler: Any = None,
     id_column: str | None = None,
     text_column: str | None = None,
     encoding: str | None = None,
@@ -67,7 +68,7 @@ def build_index(
     if (append and overwrite) or (replace_existing and not append):
         raise InputError("give --overwrite, --append, or --append with --replace")
     target = Path(index).expanduser()
-    with publishing.folder(index, INDEX, overwrite or append) as workspace, working(threads) as workers:
+    with publishing.folder(index, INDEX, overwrite or append) as workspace, working(threads, scheduler) as workers:
         old = Manifest.read(target / manifest.INDEX).settings if append else None
         if old and input is None:
             table = target / TABLE_FOLDER if table is None else table
@@ -124,6 +125,7 @@ def _index_shards(folder: Path, target: Path, old: Settings | None, workspace: W
     shards = [
         _Shard((folder / name).absolute(), about["bytes"], about["crc32"]) for name, about in described.files.items()
     ]
+    workers.check(Needs(workspace.parts, [shard.path for shard in shards], java=True))
     finished = tasks.run(
         _index_shard, shards, workers.threads_per_process, settings=asdict(described.settings), workers=workers,
         folder=workspace.parts, label="shards", total=sum(shard.size for shard in shards),

@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import IO
 
 from expander import manifest
-from expander.errors import InputError
+from expander.errors import InputError, Interrupted
 
 type Location = str | os.PathLike[str]
 
@@ -100,8 +100,8 @@ def _locked(target: Path, location: Location) -> Iterator[Path]:
         _tidy(work, target, keep=_PARTS)
         yield work
         resumable = False
-    except InputError:
-        resumable = False
+    except InputError as error:
+        resumable = isinstance(error, Interrupted)
         raise
     except OSError as error:
         resumable = False

@@ -14,6 +14,25 @@ from lucene_fields.hits import Hit, Hits
 from lucene_fields.scoring import Scoring
 
 
+class Document:
+    """Named like Pyserini's. Its text is None unless the index was built with `store_text`."""
+
+    def __init__(self, docid: str, text: str | None) -> None:
+        self._fields = {"id": docid, "raw": text, "contents": text}
+
+    def get(self, field: str) -> str | None:
+        return self._fields.get(field)
+
+    def docid(self) -> str | None:
+        return self.get("id")
+
+    def raw(self) -> str | None:
+        return self.get("raw")
+
+    id = docid
+    contents = raw
+
+
 class Searcher:
     """Named like Pyserini's `LuceneSearcher`. Threads may share one.
 
@@ -25,15 +44,15 @@ class Searcher:
     ) -> None:
         scoring = Scoring(k1=k1, b=b, lambda_=lambda_, gamma=gamma)
         self.index_dir = Path(index_dir).expanduser()
-        self.manifest, self._reader = index_folder.open_index(self.index_dir)
+        self.manifest, self.reader = index_folder.open_index(self.index_dir)
         settings = self.manifest.settings
         self.analyzer = settings.checked_analyzer(self.index_dir)
         self.num_docs = self.manifest.totals.documents
-        self._scoring = replace(scoring, scale=settings.scale, table_gamma=settings.gamma)
+        self.scoring = replace(scoring, scale=settings.scale, table_gamma=settings.gamma)
 
     def search(self, q: str, k: int = 10) -> list[Hit]:
         """The best `k` hits, each with a `docid` and a `score`."""
-        return list(self._reader.search([self._terms(q)], self._scoring, k, 1)[0])
+        return list(self.reader.search([self._terms(q)], self.scoring, k, 1)[0])
 
     def batch_search(
         self, queries: Sequence[str], qids: Sequence[str], k: int = 10, threads: int | None = None
@@ -41,21 +60,29 @@ class Searcher:
         """Each query's hits by its id. `threads` defaults to all cores."""
         if isinstance(queries, str) or len(queries) != len(qids) or len(set(qids)) != len(qids):
             raise InputError("batch_search takes a list of queries, and a list with a different id for each")
-        results = self._reader.search(list(map(self._terms, queries)), self._scoring, k, thread_count(threads))
+        results = self.reader.search(list(map(self._terms, queries)), self.scoring, k, thread_count(threads))
         return dict(zip(qids, results, strict=True))
 
     def lucene_query(self, text: str) -> Any:
         """A Lucene query that any searcher on this index ranks as `search` does."""
-        return self._reader.query(self._terms(text), self._scoring)
+        return self.reader.query(self._terms(text), self.scoring)
+
+    def doc(self, docid: str | int) -> Document | None:
+        """A passage by its id, or by Lucene's number for it as in Pyserini. None if there is none."""
+        number = self.reader.find([docid])[0] if isinstance(docid, str) else docid
+        if not 0 <= number < self.num_docs:
+            return None
+        [name], [text] = self.reader.stored(number)
+        return Document(name, text)
 
     def set_bm25(self, k1: float = K1, b: float = B) -> None:
-        self._scoring = replace(self._scoring, k1=k1, b=b)
+        self.scoring = replace(self.scoring, k1=k1, b=b)
 
     def set_expansion(self, lambda_: float = 1.0, gamma: float | None = None) -> None:
-        self._scoring = replace(self._scoring, lambda_=lambda_, gamma=gamma)
+        self.scoring = replace(self.scoring, lambda_=lambda_, gamma=gamma)
 
     def close(self) -> None:
-        self._reader.close()
+        self.reader.close()
 
     def __enter__(self) -> Self:
         return self

@@ -9,12 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from count2query.formats import parts, sources
+from count2query.formats import sources
 from count2query.formats.parts import Part
 from count2query.formats.schemas import Schema
 from count2query.formats.sources import Source
 from count2query.jobs import tasks, unique_ids
-from count2query.jobs.workers import Workers
+from count2query.jobs.workers import Needs, Workers
 from expander import json_files
 from expander.analyzers import Analyzer
 from expander.arrays import grown
@@ -38,7 +38,8 @@ class Survey:
 
 def survey(collection: Source, schema: Schema, wanted: Wanted, workers: Workers, folder: Path) -> Survey:
     """The sample is the passages whose ids hash lowest, so it does not depend on how the work was split."""
-    pieces, size = parts.split(collection, schema, workers.count)
+    workers.check(Needs(folder, sources.paths(collection, schema), wanted.analyzer))
+    pieces, size = tasks.split(collection, schema, workers, folder)
     settings = [wanted.analyzer.describe(), json_files.digest(sorted(wanted.ids)), wanted.sample]
     found, folders, sample = Survey(), [], list[list[Any]]()
     for part, result in tasks.run(

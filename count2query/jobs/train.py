@@ -1,5 +1,7 @@
 """Training pairs to a table."""
 
+from typing import Any
+
 from count2query.formats.sources import Source
 from count2query.jobs import methods, publishing, training_data
 from count2query.jobs.expand import TABLE_FILES
@@ -28,6 +30,7 @@ def train(
     seed: int = 0,
     overwrite: bool = False,
     threads: int | None = None,
+    scheduler: Any = None,
     id_column: str | None = None,
     text_column: str | None = None,
     encoding: str | None = None,
@@ -41,7 +44,7 @@ def train(
         collection, queries, qrels = (dataset if given is None else given for given in (collection, queries, qrels))
     inputs = training_data.Inputs(collection, queries, qrels, pairs, id_column, text_column, encoding)
     rules = analyzers.make(analyzer, tokenizer)
-    with publishing.folder(output, TABLE, overwrite) as workspace, working(threads) as workers:
+    with publishing.folder(output, TABLE, overwrite) as workspace, working(threads, scheduler) as workers:
         sample = 0 if method == "counts" else MAX_POOL
         data, passages = training_data.gather(inputs, rules, sample, workers, workspace.parts)
         votes, weighting, stats = methods.learn(data, plan, workers)

@@ -2,14 +2,16 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from typing import Any
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from tqdm import tqdm
 
-from expander.errors import check_count
+from expander.analyzers import Analyzer
+from expander.errors import check_count, require
 
 MAX_THREADS = 1024
 
@@ -26,6 +28,15 @@ def progress(description: str, total: int | None, unit: str) -> tqdm:
     return tqdm(desc=description, total=total, unit=unit, unit_scale=True, delay=1, leave=False, disable=None)
 
 
+class Needs(NamedTuple):
+    """What a job asks of each worker."""
+
+    folder: Path  # to write in
+    inputs: Sequence[Path]
+    analyzer: Analyzer | None = None
+    java: bool = False
+
+
 class Workers:
     """Threads on this machine. The kernels and the JVM run without the GIL, so nothing is forked."""
 
@@ -33,12 +44,18 @@ class Workers:
         self.count = self.threads_per_process = thread_count(threads)
         self._pool = ThreadPoolExecutor(self.count)
 
-    def submit(self, function: Callable[..., Any], *arguments: Any) -> Future[Any]:
+    def submit(self, function: Callable[..., Any], *arguments: Any) -> Any:
         return self._pool.submit(function, *arguments)
 
     def share(self, value: Any) -> Any:
         """What to pass to many tasks in place of a large value."""
         return value
+
+    def check(self, needs: Needs) -> None:
+        """Name a worker that cannot do the job. This process's own faults show up by themselves."""
+
+    def result(self, future: Any) -> Any:
+        return future.result()
 
     def close(self) -> None:
         self._pool.shutdown(cancel_futures=True)
@@ -49,18 +66,25 @@ class Workers:
 
     def map(self, function: Callable[..., Any], items: Iterable[Any], *shared: Any) -> Iterator[Any]:
         """Results in order. Items are drawn only just ahead of the workers, which bounds memory."""
-        pending: deque[Future[Any]] = deque()
+        pending: deque[Any] = deque()
         for item in items:
             pending.append(self.submit(function, item, *shared))
             if len(pending) > self.count + 1:
-                yield pending.popleft().result()
+                yield self.result(pending.popleft())
         while pending:
-            yield pending.popleft().result()
+            yield self.result(pending.popleft())
 
 
 @contextmanager
-def working(threads: int | None) -> Iterator[Workers]:
-    workers = Workers(threads)
+def working(threads: int | None, scheduler: Any = None) -> Iterator[Workers]:
+    """`scheduler` is a Dask scheduler's address or a `distributed.Client`."""
+    if scheduler is None:
+        workers = Workers(threads)
+    else:
+        require("distributed", "dask")
+        from count2query.jobs.cluster import Cluster  # which builds on this module
+
+        workers = Cluster(threads, scheduler)
     try:
         yield workers
     finally:

@@ -1,14 +1,13 @@
-"""Run a study from studies.toml on some data, and print its tables as Markdown."""
+"""Run a study from studies.toml on some data, and print its tables as Markdown. Plots go in the work folder."""
 
 import argparse
 import tomllib
 from pathlib import Path
-from typing import Any
 
 from count2query.cli.main import guarded
-from count2query.measures.significance import compare
 from eval.data import FULL_MS_MARCO, Data
-from eval.quality.lab import Lab, Outcome, System
+from eval.quality import report
+from eval.quality.lab import Lab, System
 
 STUDIES = tomllib.loads(Path(__file__).with_name("studies.toml").read_text("utf-8"))
 
@@ -20,27 +19,16 @@ def run_study(name: str, sources: list[str], work: Path) -> None:
     for data in datas[transfers:]:
         for split in data.splits:
             measures = study["measures"].get(split, study["measures"]["default"])
-            outcomes = {
-                label: lab.run(System(**settings), data, split, measures, datas[0] if transfers else data)
-                for label, settings in study["systems"].items()
-            }
-            print_table(f"{data.name}, {split}", outcomes)
-
-
-def print_table(title: str, outcomes: dict[str, Outcome]) -> None:
-    baseline = next(iter(outcomes.values())).scores
-    first = next(iter(baseline))
-    rows: list[list[Any]] = [
-        [f"{title} ({len(baseline[first]):,} queries)", *baseline, f"change in {first}", "p", "postings"]
-    ]
-    rows.append(["---"] * len(rows[0]))
-    for label, outcome in outcomes.items():
-        difference = compare(baseline[first], outcome.scores[first])
-        test = ["", ""] if outcome.scores is baseline else [f"{difference.change:+.3f}", f"{difference.p:.2g}"]
-        values = [f"{column.mean():.3f}" for column in outcome.scores.values()]
-        postings = f"{outcome.postings:.2f}x" if outcome.postings else ""
-        rows.append([f"{label} ({outcome.note})" if outcome.note else label, *values, *test, postings])
-    print("".join(f"| {' | '.join(row)} |\n" for row in rows), flush=True)
+            outcomes, published = {}, {}
+            for label, settings in study["systems"].items():
+                system = System(**{key: value for key, value in settings.items() if key != "published"})
+                outcomes[label] = lab.run(system, data, split, measures, datas[0] if transfers else data)
+                if data.source == FULL_MS_MARCO and "published" in settings:
+                    published[label] = [settings["published"][column] for column in study["columns"][split]]
+            print(report.table(f"{data.name}, {split}", outcomes, published), flush=True)
+            report.plot(
+                f"{data.name}, {split}", outcomes, study.get("curves", []), work / f"{name}-{data.name}-{split}.png"
+            )
 
 
 def main() -> int:

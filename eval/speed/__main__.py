@@ -7,7 +7,7 @@ from pathlib import Path
 from eval.speed.bench import Bench
 from lucene_fields import jdk
 
-SECTIONS = ("expand", "index", "search", "warm", "evaluate", "load")
+SECTIONS = ("expand", "index", "search", "warm", "evaluate", "load", "cluster")
 
 
 def main() -> None:

@@ -1,5 +1,6 @@
 """The benchmark's sections. In each task the first system is the peer that the ratios are against."""
 
+import os
 import shutil
 from dataclasses import dataclass, field
 from itertools import islice
@@ -131,6 +132,34 @@ class Bench:
         for method, table in self.tables.items():
             self.report.add(f"Table.load, {method}", "plain Python", self._warm("load_plain", table).answer, "s")
             self.report.add(f"Table.load, {method}", method, self._warm("load_table", table).answer, "s")
+
+    def cluster(self) -> None:
+        """On loopback. Each worker is held to a core of its own, and the times include starting their JVMs."""
+        from distributed import Client, LocalCluster
+
+        flags = "--collection", self.collection, "--table", self.tables["counts"], "--index", self.work / "cluster"
+        run = self._ours("index", *flags, "--overwrite")
+        self.report.add("index, cluster", f"{self.cores} local threads", run.seconds, "s", run.megabytes)
+        local = {
+            "host": "127.0.0.1",
+            "dashboard_address": None,
+            "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"},
+        }
+        for count in (self.cores, 1):
+            with LocalCluster(n_workers=count, threads_per_worker=1, **local) as cluster, Client(cluster) as client:
+                for pid, core in zip(client.run(os.getpid).values(), os.sched_getaffinity(0), strict=False):
+                    for thread in Path(f"/proc/{pid}/task").iterdir():
+                        os.sched_setaffinity(int(thread.name), [core])
+                run = module(
+                    "count2query",
+                    "index",
+                    *flags,
+                    "--overwrite",
+                    "--scheduler",
+                    cluster.scheduler_address,
+                    cores=self.cores,
+                )
+                self.report.add("index, cluster", f"{count} workers", run.seconds, "s", run.megabytes)
 
     def _file(self, name: str) -> Path:
         return self.work / f"{name}.tsv"

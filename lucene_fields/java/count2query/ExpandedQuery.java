@@ -60,7 +60,7 @@ public final class ExpandedQuery extends Query {
   }
 
   /** Lucene's limit is one setting for the whole JVM, so it is only ever raised. */
-  private static synchronized void allowClauses(int clauses) {
+  static synchronized void allowClauses(int clauses) {
     IndexSearcher.setMaxClauseCount(Math.max(clauses, IndexSearcher.getMaxClauseCount()));
   }
 

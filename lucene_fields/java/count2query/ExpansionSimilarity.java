@@ -43,7 +43,7 @@ public final class ExpansionSimilarity extends Similarity {
     if (fullByte == 0) {
       return gamma == 0 ? List.of() : List.of(Fields.BODY);
     }
-    return gamma == 0 ? List.of(Fields.EXP) : List.of(Fields.BODY, Fields.EXP);
+    return gamma == 0 ? List.of(Fields.EXP) : Fields.SCORED;
   }
 
   /** For either field, the statistics must be those that {@link BodyStatistics} gives. */

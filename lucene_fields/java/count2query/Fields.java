@@ -5,6 +5,7 @@ import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
+import java.util.List;
 import org.apache.lucene.index.IndexWriter;
 import org.apache.lucene.util.BytesRef;
 
@@ -14,6 +15,7 @@ final class Fields {
   static final String BODY = Constants.CONTENTS;
   static final String EXP = "exp";
   static final String RAW = Constants.RAW;
+  static final List<String> SCORED = List.of(BODY, EXP);
 
   private Fields() {}
 

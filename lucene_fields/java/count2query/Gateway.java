@@ -1,6 +1,7 @@
 package count2query;
 
 import java.io.IOException;
+import org.apache.lucene.index.IndexWriter;
 import org.apache.lucene.search.Query;
 
 /**
@@ -38,8 +39,8 @@ public final class Gateway {
     return ((OpenIndex) index).find(ids);
   }
 
-  public static String text(Object index, int doc) throws IOException {
-    return ((OpenIndex) index).text(doc);
+  public static String[] stored(Object index, int first, int count) throws IOException {
+    return ((OpenIndex) index).stored(first, count);
   }
 
   public static Object similarity(float k1, float b, float gamma, float fullByte) {
@@ -54,5 +55,42 @@ public final class Gateway {
       throws Exception {
     BatchSearcher searcher = ((OpenIndex) index).searcher;
     return searcher.search(queries, (ExpansionSimilarity) similarity, k, threads);
+  }
+
+  public static int[] frequencies(Object index, String field, String terms, int doc)
+      throws IOException {
+    return TermScores.frequencies((OpenIndex) index, field, terms, doc);
+  }
+
+  public static float[] parts(Object index, String repeated, Object similarity, int doc)
+      throws IOException {
+    return TermScores.parts((OpenIndex) index, repeated, (ExpansionSimilarity) similarity, doc);
+  }
+
+  public static String dump(Object index, int segment, Object similarity, String file)
+      throws IOException {
+    return TermScores.dump((OpenIndex) index, segment, (ExpansionSimilarity) similarity, file);
+  }
+
+  public static Object createStock(String folder) throws IOException {
+    return StockBm25.create(folder);
+  }
+
+  public static void addStock(Object writer, String ids, String texts) throws IOException {
+    StockBm25.add((IndexWriter) writer, ids, texts);
+  }
+
+  public static void closeStock(Object writer, boolean commit) throws IOException {
+    try (IndexWriter closing = (IndexWriter) writer) {
+      if (commit) {
+        closing.commit();
+      }
+    }
+  }
+
+  public static float[] stockScores(Object index, String query, String ids, float k1, float b)
+      throws IOException {
+    OpenIndex stock = (OpenIndex) index;
+    return StockBm25.score(stock, query, stock.find(ids), k1, b);
   }
 }

@@ -5,10 +5,12 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import org.apache.lucene.document.Document;
 import org.apache.lucene.index.DirectoryReader;
 import org.apache.lucene.index.LeafReaderContext;
 import org.apache.lucene.index.NumericDocValues;
 import org.apache.lucene.index.PostingsEnum;
+import org.apache.lucene.index.StoredFields;
 import org.apache.lucene.index.TermsEnum;
 import org.apache.lucene.search.DocIdSetIterator;
 import org.apache.lucene.store.Directory;
@@ -38,7 +40,7 @@ final class OpenIndex implements Closeable {
     norms = new byte[reader.maxDoc()];
     for (LeafReaderContext leaf : leaves) {
       NumericDocValues values = leaf.reader().getNormValues(Fields.BODY);
-      while (values.nextDoc() != DocIdSetIterator.NO_MORE_DOCS) {
+      while (values != null && values.nextDoc() != DocIdSetIterator.NO_MORE_DOCS) {
         norms[leaf.docBase + values.docID()] = (byte) values.longValue();
       }
     }
@@ -74,9 +76,16 @@ final class OpenIndex implements Closeable {
     return docs;
   }
 
-  /** A document's stored text, or null. */
-  String text(int doc) throws IOException {
-    return reader.storedFields().document(doc).get(Fields.RAW);
+  /** The id and the stored text, or null, of each document in a range. */
+  String[] stored(int first, int count) throws IOException {
+    StoredFields fields = reader.storedFields();
+    String[] values = new String[2 * count];
+    for (int i = 0; i < count; i++) {
+      Document document = fields.document(first + i);
+      values[2 * i] = document.get(Fields.ID);
+      values[2 * i + 1] = document.get(Fields.RAW);
+    }
+    return values;
   }
 
   @Override

@@ -1,7 +1,6 @@
 package count2query;
 
 import java.io.IOException;
-import java.util.List;
 import org.apache.lucene.index.LeafReaderContext;
 import org.apache.lucene.index.PostingsEnum;
 import org.apache.lucene.index.TermState;
@@ -16,8 +15,6 @@ import org.apache.lucene.util.BytesRef;
 
 /** Finds terms and decodes their postings into arrays of documents and scores. For one thread. */
 final class ScoredPostings {
-  private static final List<String> FIELDS = List.of(Fields.BODY, Fields.EXP);
-
   /** A query term: where its lists start in each field and segment, and how each field scores. */
   record Found(BytesRef term, TermState[][] states, SimScorer[] scorers, long postings) {}
 
@@ -32,22 +29,22 @@ final class ScoredPostings {
 
   ScoredPostings(OpenIndex index) throws IOException {
     this.index = index;
-    terms = new TermsEnum[FIELDS.size()][index.leaves.size()];
-    reused = new PostingsEnum[FIELDS.size()][index.leaves.size()];
-    for (int field = 0; field < FIELDS.size(); field++) {
+    terms = new TermsEnum[Fields.SCORED.size()][index.leaves.size()];
+    reused = new PostingsEnum[Fields.SCORED.size()][index.leaves.size()];
+    for (int field = 0; field < Fields.SCORED.size(); field++) {
       for (LeafReaderContext leaf : index.leaves) {
-        terms[field][leaf.ord] = Terms.getTerms(leaf.reader(), FIELDS.get(field)).iterator();
+        terms[field][leaf.ord] = Terms.getTerms(leaf.reader(), Fields.SCORED.get(field)).iterator();
       }
     }
   }
 
   /** Null if the term adds to no document's score. */
   Found find(BytesRef term, int count, ExpansionSimilarity similarity) throws IOException {
-    TermState[][] states = new TermState[FIELDS.size()][index.leaves.size()];
-    long[] frequencies = new long[FIELDS.size()];
+    TermState[][] states = new TermState[Fields.SCORED.size()][index.leaves.size()];
+    long[] frequencies = new long[Fields.SCORED.size()];
     long postings = 0;
-    for (int field = 0; field < FIELDS.size(); field++) {
-      boolean scored = similarity.fields().contains(FIELDS.get(field));
+    for (int field = 0; field < Fields.SCORED.size(); field++) {
+      boolean scored = similarity.fields().contains(Fields.SCORED.get(field));
       // The body is looked up even when it does not score, for its document frequency.
       for (int leaf = 0; (scored || field == 0) && leaf < index.leaves.size(); leaf++) {
         TermsEnum segment = terms[field][leaf];
@@ -62,17 +59,17 @@ final class ScoredPostings {
       return null;
     }
     TermStatistics statistics = BodyStatistics.term(term, frequencies[0], frequencies[1]);
-    SimScorer[] scorers = new SimScorer[FIELDS.size()];
-    for (int field = 0; field < FIELDS.size(); field++) {
-      scorers[field] =
-          similarity.scorer(count, index.statistics.collection(FIELDS.get(field)), statistics);
+    SimScorer[] scorers = new SimScorer[Fields.SCORED.size()];
+    for (int field = 0; field < Fields.SCORED.size(); field++) {
+      var collection = index.statistics.collection(Fields.SCORED.get(field));
+      scorers[field] = similarity.scorer(count, collection, statistics);
     }
     return new Found(term, states, scorers, postings);
   }
 
   /** Appends the term's postings in one segment: the body's in order, and then those of exp. */
   void append(Found found, LeafReaderContext leaf) throws IOException {
-    for (int field = 0; field < FIELDS.size(); field++) {
+    for (int field = 0; field < Fields.SCORED.size(); field++) {
       TermState state = found.states[field][leaf.ord];
       if (state == null) {
         continue;

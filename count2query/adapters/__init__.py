@@ -1,0 +1,1 @@
+"""count2query inside other toolkits."""

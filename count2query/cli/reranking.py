@@ -1,0 +1,130 @@
+"""The commands of the second stage: rerank and train-reranker."""
+
+import argparse
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import islice
+from typing import Any
+
+import count2query
+from count2query.cli import flags
+from expander.errors import InputError, check_count, require
+
+
+def add_commands(commands: Any) -> None:
+    parser = flags.command(commands, "rerank", rerank)
+    _add_inputs(parser)
+    parser.add_argument("--run", metavar="RUN", required=True, help="the run to rerank")
+    parser.add_argument("--output", metavar="RUN", required=True, help="a file, or -")
+    parser.add_argument("--model", metavar="NAME", default="Amdestya/bm25cat-minilm-l12", help="default: %(default)s")
+    parser.add_argument("--layout", choices=["bm25cat", "plain"], help="only for a model that does not record it")
+    parser.add_argument(
+        "--precision", choices=["auto", "full"], default="auto", help="auto is bfloat16 where it is fast"
+    )
+    flags.output_format(parser)
+
+    parser = flags.command(commands, "train-reranker", train_reranker)
+    _add_inputs(parser)
+    teacher = parser.add_mutually_exclusive_group(required=True)
+    teacher.add_argument(
+        "--teacher-scores", metavar="FILE", help="a TREC run, or lines of two scores, a topic and two ids"
+    )
+    teacher.add_argument("--teacher", metavar="NAME", help="or a cross-encoder, to score --run")
+    parser.add_argument("--run", metavar="RUN", help="the candidates for --teacher")
+    parser.add_argument("--output", metavar="DIR", required=True, help="the folder to write")
+    parser.add_argument(
+        "--model",
+        metavar="NAME",
+        default="microsoft/MiniLM-L12-H384-uncased",
+        help="to start from (default: %(default)s)",
+    )
+    parser.add_argument("--no-score", action="store_true", help="train the twin that reads no BM25 score")
+    for flag, default in {
+        "--batch-size": 32,
+        "--learning-rate": 7e-6,
+        "--epochs": 1,
+        "--max-pairs": 5_000_000,
+        "--seed": 0,
+    }.items():
+        parser.add_argument(flag, type=type(default), metavar="X", default=default, help="default: %(default)s")
+    flags.overwrite(parser)
+
+
+def _add_inputs(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--index", metavar="DIR", required=True)
+    parser.add_argument("--topics", "--queries", metavar="Q", required=True, help=flags.SOURCE)
+    parser.add_argument("--collection", metavar="C", help="the passages, if the index does not store their text")
+    parser.add_argument(
+        "--depth", type=int, metavar="N", default=100, help="hits of the run for each topic (default: 100)"
+    )
+    parser.add_argument("--bm25-index", metavar="DIR", help="where to keep the stock index (default: DIR.stock-bm25)")
+    flags.columns(parser, "collection")
+
+
+@contextmanager
+def _inputs(options: dict[str, Any]) -> Iterator[tuple[dict[str, str], Any]]:
+    from count2query.formats import labels, schemas
+    from count2query.reranking.candidates import Passages
+
+    require("sentence_transformers", "rerank")
+    check_count("--depth", options["depth"])
+    topics = labels.read_topics(options["topics"], schemas.TOPICS.with_options(options["encoding"]))
+    schema = schemas.COLLECTION.with_options(options["encoding"], id=options["id_column"], text=options["text_column"])
+    with count2query.Searcher(options["index"]) as searcher:
+        yield topics, Passages(searcher, options["collection"], schema, options["bm25_index"])
+
+
+def rerank(
+    run: str, output: str, model: str, layout: str | None, precision: str, output_format: str, **options: Any
+) -> None:
+    """Rerank a run with a cross-encoder."""
+    from count2query.formats import runs, schemas
+    from count2query.jobs import publishing
+    from count2query.reranking.rerank import Pairs, ranking_of, reranked
+
+    depth, kept = options["depth"], [run, options["index"], options["topics"], options["collection"]]
+    with _inputs(options) as (topics, passages), publishing.file(output, kept) as out:
+        ranking = ranking_of(runs.read_run(run, schemas.RUN.with_options(options["encoding"])))
+        pairs = Pairs.of(topics, {qid: ids[:depth] for qid, ids in ranking.items()}, passages, run)
+        logits = pairs.scores(count2query.Reranker(model, layout=layout, precision=precision))
+        for qid, hits in reranked(ranking, depth, logits):
+            out.write(runs.lines({qid: hits}, output_format))
+
+
+def train_reranker(
+    teacher_scores: str | None, teacher: str | None, run: str | None, output: str, model: str, no_score: bool,
+    overwrite: bool, **options: Any,
+) -> None:  # fmt: skip
+    """Distil a BM25CAT cross-encoder from a teacher."""
+    import numpy as np
+
+    from count2query.formats import labels, runs, schemas
+    from count2query.jobs import publishing
+    from count2query.reranking import distil, layout
+    from count2query.reranking.rerank import Pairs, ranking_of
+
+    if (teacher is None) != (run is None):
+        raise InputError("give --teacher with --run, or --teacher-scores alone")
+    settings = distil.Settings(**{name: options[name] for name in distil.Settings.__annotations__})
+    with _inputs(options) as (topics, passages), publishing.folder(output, distil.MODEL, overwrite) as workspace:
+        if run is None:
+            scored = labels.read_teacher(str(teacher_scores), schemas.TEACHER.with_options(options["encoding"]))
+        else:
+            ranking = ranking_of(runs.read_run(run, schemas.RUN.with_options(options["encoding"])), options["depth"])
+            scored = ((qid, docid, 0.0) for qid, ids in ranking.items() for docid in ids)
+        candidates: dict[str, list[str]] = {}
+        given: dict[str, list[float]] = {}
+        for qid, docid, score in islice(scored, settings.max_pairs):
+            candidates.setdefault(qid, []).append(docid)
+            given.setdefault(qid, []).append(score)
+        pairs = Pairs.of(topics, candidates, passages, str(run or teacher_scores))
+        targets = (
+            np.concatenate(list(given.values()), dtype=np.float32)
+            if teacher is None
+            else pairs.scores(count2query.Reranker(teacher))
+        )
+        shape = layout.TWIN if no_score else layout.BM25CAT
+        errors = distil.distil(model, shape, pairs.inputs(shape), targets, settings, workspace.staged)
+    tenth = len(errors) // 10 + 1
+    first, last = np.mean(errors[:tenth]), np.mean(errors[-tenth:])
+    print(f"{output}: {len(targets):,} pairs; squared error from {first:.3f} to {last:.3f}")

@@ -1,0 +1,49 @@
+"""Several runs side by side, each against the first."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+
+from count2query.measures.scores import Judge, Scores
+from count2query.measures.significance import compare
+from expander.errors import InputError
+
+type Scored = Sequence[tuple[str, Scores]]
+
+
+def figures(judge: Judge, scored: Scored) -> list[dict[str, Any]]:
+    """A record for each measure and run."""
+    baseline, summaries = scored[0][1], [judge.summary(scores) for _, scores in scored]
+    return [
+        {
+            "measure": measure,
+            "run": run,
+            "value": summary[measure],
+            **({} if scores is baseline else compare(baseline[measure], scores[measure])._asdict()),
+            "queries": dict(zip(judge.qids, scores[measure].tolist(), strict=True)),
+        }
+        for measure in baseline
+        for (run, scores), summary in zip(scored, summaries, strict=True)
+    ]
+
+
+def plot_changes(scored: Scored, name: str, out: IO[bytes]) -> None:
+    """The kind of picture comes from the end of `name`."""
+    from matplotlib.figure import Figure
+
+    (first, baseline), *others = scored
+    measure = next(iter(baseline))
+    figure = Figure(figsize=(7, 0.6 + 2.4 * len(others)), layout="constrained")
+    kind = Path(name).suffix[1:].lower()
+    if kind not in figure.canvas.get_supported_filetypes():
+        raise InputError(f"{name}: its ending names no kind of picture; use .png, .svg or .pdf")
+    for axes, (run, scores) in zip(figure.subplots(len(others), squeeze=False)[:, 0], others, strict=True):
+        changes = np.sort(scores[measure] - baseline[measure])[::-1]
+        for part, colour, word in (np.maximum(changes, 0), "C0", "won"), (np.minimum(changes, 0), "C1", "lost"):
+            axes.stairs(part, fill=True, color=colour, label=f"{np.count_nonzero(part):,} {word}")
+        axes.set(xlabel="queries, by change", ylabel=f"change in {measure}", xlim=(0, len(changes)))
+        axes.set_title(f"{run} against {first}", parse_math=False)
+        axes.legend(frameon=False)
+    figure.savefig(out, format=kind, dpi=130)

@@ -1,0 +1,100 @@
+"""Score (query, passage) pairs with a cross-encoder."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from count2query.jobs.publishing import Location
+from count2query.reranking import layout as layouts
+from count2query.reranking.encoding import Encoder
+from count2query.reranking.layout import DEFAULT_MODEL, Layout
+from expander.errors import InputError, require
+
+PRECISIONS = ("auto", "full")
+_TOKENS_AT_ONCE = {"cpu": 1024, "other": 32_768}  # on a CPU, few enough to stay in its cache
+
+
+class Reranker:
+    """A model in sentence-transformers' format, on a GPU if there is one.
+
+    `precision="auto"` uses bfloat16 where the processor has it. `layout` is needed only for an unknown model.
+    """
+
+    def __init__(
+        self, model: Location = DEFAULT_MODEL, *, layout: str | Layout | None = None, precision: str = "auto",
+        device: str | None = None, **loading: Any,
+    ) -> None:  # fmt: skip
+        require("sentence_transformers", "rerank")
+        if precision not in PRECISIONS:
+            raise InputError(f"there is no precision {precision!r}; choose {' or '.join(PRECISIONS)}")
+        import torch
+        from sentence_transformers import CrossEncoder
+        from transformers.utils import logging
+
+        logging.disable_progress_bar()
+        name = str(model)
+        self.layout = layout if isinstance(layout, Layout) else layouts.of(name, layout)
+        try:
+            self.cross_encoder = CrossEncoder(name, device=device, max_length=self.layout.max_length, **loading)
+        except Exception as error:  # transformers and the Hub raise many kinds
+            raise layouts.unloadable(name, error) from error
+        self.model: Any = self.cross_encoder.model
+        self.model.eval()
+        if self.cross_encoder.num_labels != 1 or len(self.cross_encoder) != 1:
+            raise InputError(f"{name}: is not a classifier with one output; give a cross-encoder made for ranking")
+        self.encoder = Encoder(self.cross_encoder.tokenizer, self.layout, self.cross_encoder.max_seq_length, name)
+        self.model.float()
+        if precision == "auto" and has_bfloat16(self.model.device):
+            _narrow(self.model, torch.bfloat16)
+
+    def score(
+        self, queries: Sequence[str], passages: Sequence[str], bm25: Sequence[float] | None = None
+    ) -> NDArray[np.float32]:
+        """The raw logit of each pair. `bm25` is stock Anserini's score for it, which `rerank` works out for you."""
+        import torch
+
+        encodings = self.encoder.encode(queries, passages, bm25)
+        scores = np.empty(len(encodings), np.float32)
+        tokens = _TOKENS_AT_ONCE.get(self.model.device.type, _TOKENS_AT_ONCE["other"])
+        with torch.inference_mode():
+            for batch in _batches(list(map(len, encodings)), tokens):
+                scores[batch] = self.logits([encodings[i] for i in batch]).cpu().numpy()
+        return scores
+
+    def logits(self, encodings: Sequence[Any]) -> Any:
+        import torch
+
+        inputs = {
+            name: torch.from_numpy(ids).to(self.model.device) for name, ids in self.encoder.padded(encodings).items()
+        }
+        return self.model(**inputs).logits[:, 0].float()
+
+
+def has_bfloat16(device: Any) -> bool:
+    import torch
+
+    if device.type == "cuda":
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
+    return device.type == "cpu" and bool(torch.cpu._is_avx512_bf16_supported())
+
+
+def _narrow(model: Any, dtype: Any) -> None:
+    """The encoder's layers only. The head stays at full precision, or close logits would tie."""
+    layers: Any = getattr(model.base_model, "encoder", None)
+    if not hasattr(layers, "layer"):
+        return
+    layers.layer.to(dtype)
+    layers.layer[0].register_forward_pre_hook(lambda _, inputs: (inputs[0].to(dtype), *inputs[1:]))
+    layers.layer[-1].register_forward_hook(lambda _, inputs, hidden: hidden.float())
+
+
+def _batches(lengths: list[int], tokens: int) -> Iterator[list[int]]:
+    """Pairs of like length, so that little is padding."""
+    order = np.argsort(lengths, kind="stable")[::-1].tolist()
+    start = 0
+    while start < len(order):
+        size = max(tokens // lengths[order[start]], 1)
+        yield order[start : start + size]
+        start += size

@@ -1,0 +1,25 @@
+"""Stock Anserini's BM25, for documents that something else has found."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from lucene_fields import jvm
+from lucene_fields.indexer import WRITE_CURE
+
+
+@contextmanager
+def building(folder: Path) -> Iterator[Callable[[Sequence[str], Sequence[str]], None]]:
+    """Gives a function that adds ids and their texts to a new stock index. Threads may share it."""
+
+    def add(ids: Sequence[str], texts: Sequence[str]) -> None:
+        java.addStock(writer, "\n".join(ids), jvm.text("\n".join(text.replace("\n", " ") for text in texts)))
+
+    with jvm.translating(folder, WRITE_CURE):
+        java = jvm.gateway()
+        writer, whole = java.createStock(jvm.path(folder)), False
+        try:
+            yield add
+            whole = True
+        finally:
+            java.closeStock(writer, whole)
