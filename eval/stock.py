@@ -1,4 +1,4 @@
-"""Stock Anserini's own commands, as a baseline and a peer."""
+"""Stock Anserini's own commands, as a baseline and a peer. After Pyserini 2.3.0, its search needs a network."""
 
 import subprocess
 from contextlib import ExitStack

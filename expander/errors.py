@@ -27,7 +27,7 @@ def check_number(name: str, value: float, low: float, high: float) -> float:
 
 
 def check_count(name: str, value: int, low: int = 1, high: int = 2**31 - 1) -> int:
-    if not (isinstance(value, Integral) and low <= value <= high):
+    if not (isinstance(value, int | Integral) and low <= value <= high):
         raise InputError(f"{name} is {value!r}; give a whole number from {low} to {high}")
     return int(value)
 

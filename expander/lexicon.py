@@ -6,12 +6,12 @@ The analyzer then says what each new chunk spells.
 """
 
 from collections.abc import Sequence
-from itertools import chain
+from itertools import accumulate, chain
 
 import numpy as np
 
 from expander.analyzers import BLANKS, Analyzer
-from expander.arrays import Array, Ragged, grown, kernel, offsets_of, pack, total_length
+from expander.arrays import Array, Ragged, grown, kernel, pack, total_length
 from expander.string_pool import StringPool
 
 _BLANK, _BREAK, _WHOLE = -1, -2, -3
@@ -56,7 +56,7 @@ class Lexicon:
         values = grown(self._spellings.values, used + len(numbers))
         offsets = grown(self._spellings.offsets, self._chunks.size + 1)
         values[used : used + len(numbers)] = numbers
-        offsets[known : self._chunks.size + 1] = used + offsets_of(list(map(len, spelled)))
+        offsets[known : self._chunks.size + 1] = list(accumulate(map(len, spelled), initial=used))
         self._spellings = Ragged(values, offsets)
 
 

@@ -55,9 +55,9 @@ class StringPool:
         return self.data[self.offsets[number] : self.offsets[number + 1]].tobytes().decode()
 
     def strings(self, start: int = 0) -> list[str]:
-        offsets = self.offsets[start : self.size + 1]
-        data = self.data[offsets[0] : offsets[-1]].tobytes()
-        return [data[left:right].decode() for left, right in pairwise((offsets - offsets[0]).tolist())]
+        offsets = self.offsets[start : self.size + 1].tolist()
+        first, data = offsets[0], self.data[offsets[0] : offsets[-1]].tobytes()
+        return [data[left - first : right - first].decode() for left, right in pairwise(offsets)]
 
 
 @inlined

@@ -28,7 +28,7 @@ class Hits(Sequence[Hit]):
         return len(self.scores)
 
     def __iter__(self) -> Iterator[Hit]:
-        return map(Hit, self.docids, self.scores.tolist())
+        return map(Hit._make, zip(self.docids, self.scores.tolist(), strict=True))
 
     @overload
     def __getitem__(self, place: int) -> Hit: ...

@@ -11,7 +11,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from expander.errors import InputError, first_line
+from expander.errors import InputError
 from lucene_fields import jdk, plugin
 
 OPTIONS_VARIABLE = "COUNT2QUERY_JAVA_OPTIONS"
@@ -22,8 +22,9 @@ _owner: int | None = None  # the process that the JVM runs in
 def start_java() -> None:
     """Make sure that this process has a JVM with Anserini and the plugin in it."""
     global _owner
-    # Before the lock, which a fork may have copied while it was held.
-    if _owner not in (None, os.getpid()):
+    if _owner == os.getpid():
+        return
+    if _owner is not None:  # before the lock, which a fork may have copied while it was held
         raise InputError("Java does not survive a fork; use threads, or multiprocessing's 'spawn' start method")
     with _lock:
         if _owner is None:
@@ -49,23 +50,27 @@ def _reflect(name: str) -> Any:
         return autoclass(name, include_protected=False, include_private=False)
 
 
-@contextmanager
-def translating(place: object, cure: str) -> Iterator[None]:
-    """Turn a Java exception into one line that names `place`."""
-    start_java()
-    from jnius import JavaException
+class translating:
+    """Turns a Java exception into one line that names `place`. A class, as it is on every query's path."""
 
-    try:
-        yield
-    except JavaException as error:
+    def __init__(self, place: object, cure: str) -> None:
+        self._place, self._cure = place, cure
+
+    def __enter__(self) -> None:
+        start_java()
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        if not hasattr(error, "stacktrace"):
+            return
         # The innermost cause is the one that names the fault.
-        trace = error.stacktrace or [str(error)]
-        causes = [trace[0], *(trace[i + 1] for i, line in enumerate(trace[:-1]) if line == "Caused by:")]
-        if "OutOfMemoryError" in causes[-1]:
+        trace = getattr(error, "stacktrace", None) or [str(error)]
+        cause = [trace[0], *(trace[i + 1] for i, line in enumerate(trace[:-1]) if line == "Caused by:")][-1]
+        cause, cure = cause.partition("\n")[0], self._cure
+        if "OutOfMemoryError" in cause:
             cure = f"give Java more memory, as in {OPTIONS_VARIABLE}=-Xmx16g, or use fewer threads"
-        elif "IndexFormatTooNew" in causes[-1]:
-            causes, cure = ["was built with a newer Lucene"], "upgrade Pyserini, or build the index again"
-        raise InputError(f"{place}: {first_line(Exception(causes[-1]))}; {cure}") from error
+        elif "IndexFormatTooNew" in cause:
+            cause, cure = "was built with a newer Lucene", "upgrade Pyserini, or build the index again"
+        raise InputError(f"{self._place}: {cause}; {cure}") from error
 
 
 def path(location: Path) -> str:

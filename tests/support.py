@@ -5,12 +5,22 @@ import os
 import random
 import subprocess
 import sys
+from importlib.metadata import version
+from importlib.util import find_spec
 from pathlib import Path
+
+import pytest
 
 ROOT = Path(__file__).parent.parent
 DEMO = ROOT / "count2query" / "demo"
 DATA = ROOT.parent / "shared" / "data"
 COMMAND = [sys.executable, "-m", "count2query"]
+
+
+# Later releases of Pyserini and Anserini download a file before their own searchers start.
+needs_pyserini_2_3 = pytest.mark.skipif(
+    version("pyserini") != "2.3.0" or not find_spec("torch"), reason="needs Pyserini 2.3.0 with its dependencies"
+)
 
 
 def process(*arguments, env=None, stdin=None, cwd=None, **options):

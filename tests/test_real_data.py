@@ -11,7 +11,7 @@ from count2query.reranking.candidates import Passages
 from count2query.reranking.layout import BM25CAT
 from eval import stock
 from expander import analyzers
-from tests.support import DATA, ROOT, process
+from tests.support import DATA, ROOT, needs_pyserini_2_3, process
 
 pytestmark = pytest.mark.real_data
 MARCO = DATA / "msmarco-sample"
@@ -49,6 +49,7 @@ def test_the_recipe_matches_an_independent_implementation(cli):
     assert reciprocal_rank(cli, MARCO, "dev") == pytest.approx(0.630, abs=0.002)
 
 
+@needs_pyserini_2_3
 def test_the_ranked_method_triples_the_recipes_gain_and_survives_export(cli):
     assert trained(cli, MARCO, "") <= 2
     ours = reciprocal_rank(cli, MARCO, "dev")
@@ -61,6 +62,7 @@ def test_the_ranked_method_triples_the_recipes_gain_and_survives_export(cli):
     assert served == pytest.approx(ours, abs=0.003)
 
 
+@needs_pyserini_2_3
 def test_bm25cats_numbers_are_those_of_pyserinis_own_search(cli):
     start_java()
     from pyserini.search.lucene import LuceneSearcher

@@ -82,7 +82,7 @@ def _show_index(folder: Path, described: Any) -> None:
     facts = {
         "passages": f"{totals.documents:,}",
         "empty, left out": f"{totals.empty:,}",
-        "postings": f"{totals.body_postings:,} in the body, {totals.exp_postings:,} in exp: {totals.postings_ratio:.2f}x",
+        "postings": f"{totals.postings_ratio:.2f}x: {totals.body_postings:,} body, {totals.exp_postings:,} exp",
         "size": f"{size / 2**20:,.2f} MiB",
         "analyzer": settings.analyzer["analyzer"],
         **{name: getattr(settings, name) for name in ("method", "scale", "gamma", "m")},

@@ -12,7 +12,8 @@ from count2query.formats.schemas import Schema
 from expander.errors import InputError
 
 _CSV_ROWS_AT_ONCE = 1024
-_ends_in_count = re.compile(r"\t *[-+]?\d[\d.,]* *$").search
+_HEADER_REACH = 10  # how far down a header under a title or a second header is noticed
+_ends_in_count = re.compile(r"\t *[-+]?\d[\d.,]*([eE][-+]?\d+)?\s*$").search
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,7 @@ class Layout:
     columns: dict[str, int]
     width: int
     has_header: bool
+    schema: Schema
 
     @classmethod
     def of(cls, cells: Sequence[str], schema: Schema, width: int) -> "Layout":
@@ -29,7 +31,7 @@ class Layout:
         leading, *others = (role for role in schema.roles if role not in schema.optional)
         named = [role for role in schema.roles if any(schema.knows(cell, role) for cell in cells)]
         if (leading in named and (len(cells) > 2 or len(named) > 1)) or not schema.unnamed:
-            return cls(schema.resolve(cells), len(cells), True)
+            return cls(schema.resolve(cells), len(cells), True, schema)
         if width not in schema.unnamed:
             wanted = " or ".join(
                 f"{count} ({', '.join(r or '-' for r in roles)})" for count, roles in schema.unnamed.items()
@@ -37,16 +39,21 @@ class Layout:
             raise InputError(f"has {len(cells)} columns, and {schema.kind} have {wanted}; mend it, or add a header row")
         columns = {role: i for i, role in enumerate(schema.unnamed[width]) if role}
         if schema.knows(cells[0], leading):
-            return cls(columns, width, True)
+            return cls(columns, width, True, schema)
         if others[0] in named and not re.search(r"\d", cells[0]) and "id" in schema.roles:
-            return cls(schema.resolve(cells), len(cells), True)  # a header with an id column that we do not know
-        return cls(columns, width, False)
+            return cls(
+                schema.resolve(cells), len(cells), True, schema
+            )  # a header with an id column that we do not know
+        return cls(columns, width, False, schema)
 
     def rows(self, origin: Origin, lines: Sequence[int], cells: Sequence[Sequence[str]], between: str) -> Rows:
         if set(map(len, cells)) - {self.width}:
             row = next(row for row, found in enumerate(cells) if len(found) != self.width)
             problem = f"has {len(cells[row])} columns, not {self.width}; keep each record on one line, with {between}"
             raise origin.error(lines[row], f"{problem} between its columns")
+        for line, row in zip(lines[:_HEADER_REACH], cells, strict=False) if origin.start == 0 else ():
+            if line <= _HEADER_REACH and all(self.schema.knows(row[i], role) for role, i in self.columns.items()):
+                raise origin.error(line, "is a header row, and not the first line; remove the lines above it")
         return Rows(origin, lines, {role: [row[i] for row in cells] for role, i in self.columns.items()})
 
 
@@ -66,8 +73,6 @@ def tsv_layout(first: str, schema: Schema) -> Layout:
     cells = first.split("\t")
     if len(cells) < 2:
         raise InputError(f"holds no tab; put one between the {' and the '.join(list(schema.roles)[:2])}")
-    if cells[0].startswith('"') and cells[0].endswith('"') and "id" in schema.roles:
-        raise InputError("the id is in quotes, which TSV reads as text; name the file .csv to read it with quoting")
     counted = "count" in schema.roles and len(cells) > 2 and _ends_in_count(first)
     return Layout.of(cells, schema, 3 if counted else 2)
 
@@ -89,7 +94,7 @@ def read_tsv(blocks: Iterable[Block], origin: Origin, schema: Schema, layout: La
 
 def _split(lines: list[str], layout: Layout) -> list[list[str]]:
     if not layout.has_header and layout.width == 3:
-        return [[*head.split("\t", 1), count] for head, _, count in (line.rpartition("\t") for line in lines)]
+        return [[*head.split("\t", 1), count] for head, _, count in (line.rstrip().rpartition("\t") for line in lines)]
     cuts = layout.width - 1 if layout.columns["text"] == layout.width - 1 else -1
     return [line.split("\t", cuts) for line in lines]
 
@@ -127,7 +132,7 @@ def _csv_records(blocks: Iterable[Block], origin: Origin, delimiter: str) -> Ite
     reader, number = csv.reader(lines, delimiter=delimiter, strict=True, skipinitialspace=True), 1
     try:
         for cells in reader:
-            if any(map(str.strip, cells)):
+            if any(map(str.strip, cells)) and not (number == 1 and cells[0] == "sep="):  # Excel's hint
                 yield number, cells
             number = reader.line_num + 1
     except csv.Error as error:

@@ -2,6 +2,7 @@
 
 import codecs
 import os
+import re
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
@@ -64,7 +65,9 @@ def can_split(path: Path, schema: Schema) -> bool:
     if head.startswith(lines.GZIP_MAGIC) or not _is_utf8(schema.encoding):
         return False
     first = head.decode("utf-8-sig", "replace")
-    return bool(first.strip()) and _format(path.name, first, schema) in ("tsv", "jsonl")
+    if not first.strip() or lines.ends_lines_with_returns(first):
+        return False
+    return _format(path.name, first, schema) in ("tsv", "jsonl")
 
 
 def _is_utf8(encoding: str) -> bool:
@@ -82,7 +85,10 @@ def _format(name: str, first: str, schema: Schema) -> str:
     """By the name if that says, or else by the first line."""
     if _suffix(name) in (".jsonl", ".json", ".ndjson") or first.lstrip().startswith('{"'):
         return "jsonl"
-    if _suffix(name) == ".csv":
+    # R and spreadsheets can quote a TSV's cells. A query may start with a quote, but an id does not.
+    if _suffix(name) == ".csv" or re.match(
+        r'"[^"\s]+"\t' if "id" in schema.roles else r'("[^\t]*"\t)+"[^\t]*"$', first
+    ):
         return "csv"
     if schema.kind == "topics" and first.lstrip().startswith("<") and "\t" not in first.strip():
         return "trec"

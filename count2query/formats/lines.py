@@ -1,4 +1,4 @@
-"""Bytes to blocks of lines. A line ends at a line feed and nowhere else."""
+"""Bytes to blocks of lines. A line ends at a line feed, or at a carriage return in a file that has none."""
 
 import codecs
 import gzip
@@ -39,7 +39,7 @@ def opened(origin: Origin) -> Iterator[IO[bytes]]:
 def blocks(file: IO[bytes], origin: Origin, encoding: str, size: int = sys.maxsize) -> Iterator[Block]:
     """The lines in the next `size` bytes, without their LF or CRLF."""
     decoder = _decoder(encoding)
-    number, unfinished, at_start = 1, "", origin.start == 0
+    number, unfinished, at_start, only_returns = 1, "", origin.start == 0, False
     while True:
         data = file.read(min(_BLOCK_BYTES, size))
         size -= len(data)
@@ -52,7 +52,9 @@ def blocks(file: IO[bytes], origin: Origin, encoding: str, size: int = sys.maxsi
                 number + good.decode(encoding, "ignore").count("\n"), f"is not {encoding}; {cure}"
             ) from error
         if at_start:
-            text, at_start = _checked_start(text, origin), False
+            text, at_start, only_returns = _checked_start(text, origin), False, ends_lines_with_returns(text)
+        if only_returns:
+            text = text.replace("\r", "\n")
         lines = text.split("\n")
         if len(lines[0]) > MAX_LINE_CHARACTERS:
             raise origin.error(number, f"is over the limit of {MAX_LINE_CHARACTERS:,} characters; split the document")
@@ -74,9 +76,12 @@ def _decoder(encoding: str) -> codecs.IncrementalDecoder:
     return codecs.getincrementaldecoder(encoding)()
 
 
+def ends_lines_with_returns(start: str) -> bool:
+    """As Excel for the Mac did."""
+    return "\r" in start.rstrip() and "\n" not in start.rstrip()
+
+
 def _checked_start(text: str, origin: Origin) -> str:
-    if "\r" in text.rstrip() and "\n" not in text.rstrip():
-        raise origin.error(1, "lines end with a carriage return alone; save the file with LF or CRLF line ends")
     if "\0" in text[:4]:
         raise origin.error(1, "starts with zero bytes; if it is UTF-16 text, give --encoding utf-16-le or utf-16-be")
     return text.lstrip("\ufeff")

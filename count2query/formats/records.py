@@ -26,6 +26,10 @@ def read_jsonl(blocks: Iterable[Block], origin: Origin, schema: Schema) -> Itera
             try:
                 records.append(orjson.loads(line))
             except orjson.JSONDecodeError as error:
+                if line.lstrip().startswith("["):
+                    raise origin.error(
+                        number, "starts a JSON array; convert it to JSONL, as with `jq -c '.[]'`"
+                    ) from error
                 raise origin.error(number, f"is not JSON ({error.msg}); write one whole object on each line") from error
         yield from _from_mappings(records, numbers, origin, schema)
 

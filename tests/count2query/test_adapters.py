@@ -1,8 +1,5 @@
 """Other toolkits' own classes on our index. Pyserini's need its 2.3.0 with torch, as in CI."""
 
-from importlib.metadata import version
-from importlib.util import find_spec
-
 import pandas
 import pyterrier
 import pytest
@@ -11,12 +8,9 @@ import count2query
 from count2query import InputError, Searcher
 from count2query.adapters.pyterrier import Indexer
 from count2query.formats import labels
-from tests.support import DEMO
+from tests.support import DEMO, needs_pyserini_2_3
 
 TOPICS = labels.read_topics(DEMO / "queries.test.tsv")
-needs_pyserini = pytest.mark.skipif(
-    version("pyserini") != "2.3.0" or not find_spec("torch"), reason="later releases download a file on import"
-)
 
 
 @pytest.fixture
@@ -33,14 +27,14 @@ def same(theirs, ours):
     ]
 
 
-@needs_pyserini
+@needs_pyserini_2_3
 def test_a_stock_searcher_runs_our_query(stock, demo_index):
     ours = Searcher(demo_index)
     assert all(same(stock.search(ours.lucene_query(text), 20), ours.search(text, 20)) for text in TOPICS.values())
     assert stock.doc("p3").raw() == ours.doc("p3").raw()
 
 
-@needs_pyserini
+@needs_pyserini_2_3
 def test_the_adapter_makes_plain_text_right(stock, demo_index):
     assert stock.search("cost") == []
     stock.set_bm25(1.2, 0.75)
@@ -55,7 +49,7 @@ def test_the_adapter_makes_plain_text_right(stock, demo_index):
     stock.close()
 
 
-@needs_pyserini
+@needs_pyserini_2_3
 def test_pyserinis_index_reader(stock, demo_index):
     from pyserini.index.lucene import LuceneIndexReader
 

@@ -56,6 +56,8 @@ FORMS = {
     "pyserini.json": "\ufeff" + jsonl("ID", "Contents").replace("\n", "\r\n\n"),
     "beir.jsonl": jsonl("_id", "text", title="", metadata={"a": [1]}),
     "mrtydi": jsonl("docid", "text"),
+    "quoted.tsv": as_csv(PASSAGES, quoting=csv.QUOTE_ALL, delimiter="\t"),
+    "hinted.csv": "sep=;\n" + as_csv([("id", "text"), *PASSAGES], delimiter=";"),
     "header.csv": as_csv([("id", "text"), *PASSAGES]),
     "bare.csv": as_csv(PASSAGES, quoting=csv.QUOTE_ALL),
     "excel.CSV": "\ufeff" + as_csv([("Text", "Doc ID"), *(row[::-1] for row in PASSAGES), ("", "")], delimiter=";"),
@@ -68,6 +70,11 @@ FORMS = {
 def test_each_form_reads_like_the_clean_file(name, block_bytes, monkeypatch):
     monkeypatch.setattr(lines, "_BLOCK_BYTES", block_bytes)
     assert passages(saved(name, FORMS[name])) == PASSAGES
+
+
+def test_a_carriage_return_ends_lines_only_where_no_line_feed_does():
+    assert passages(saved("mac.tsv", TSV.replace("\n", "\r"))) == PASSAGES
+    assert passages(saved("c.tsv", "a\tone\rtwo\nb\tthree\n")) == [("a", "one\rtwo"), ("b", "three")]
 
 
 def test_parquet_folders_and_python_records():
@@ -109,10 +116,10 @@ def test_standard_input(demo_table):
         ("c.tsv", "a\tone\nb\tcaf\xe9\n".encode("latin-1"), "line 2: is not utf-8"),
         ("c.tsv", TSV.encode("utf-16"), "line 1: is not utf-8"),
         ("c.tsv", "a\tone\n".encode("utf-16-le"), "line 1: starts with zero bytes"),
-        ("c.tsv", "a\tone\rb\ttwo\r", "line 1: lines end with a carriage return alone"),
+        ("c.csv", "Report,\nid,text\na,one\n", "line 2: is a header row"),
+        ("c.json", '[\n{"id": "a", "text": "x"}\n]', "line 1: starts a JSON array"),
         ("c.tsv", "key\ttext\na\tone\n", "line 1: found no id among 'key', 'text'"),
         ("c.tsv", "id\ttext\turl\na\tone\ttab\tx\n", "line 2: has 4 columns, not 3"),
-        ("c.tsv", '"a"\t"one"\n', "line 1: the id is in quotes"),
         ("c.tsv.gz", gzip.compress(TSV.encode())[:-9], "cut short"),
         ("c.csv", "id,text\na,one, two\n", "line 2: has 3 columns, not 2"),
         ("c.csv", 'id,text\na,"two\nlines"\nb,"open\nc,x\n', "line 4: is not CSV"),
@@ -204,6 +211,7 @@ def test_qrels(name, content):
     ("name", "content"),
     [
         ("p.tsv", "what\ta\tb\t3\r\nwho\tnever clicked\t0\r\n"),
+        ("p.tsv", "what\ta\tb\t3E+00\t\n"),
         ("p.tsv", "Clicks\tQuery\tPassage\n3\twhat\ta\tb\n"),
         ("p.csv", "query,title,text,count,label\nwhat,,a\tb,3,1\nwho,,judged not relevant,9,0\n"),
         ("p.jsonl", jsonl("question", "positive", "count", rows=[("what", "a\tb", 3)])),

@@ -14,7 +14,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 
 /** Answers a batch of queries with one string in and one byte array out. Threads may share one. */
 final class BatchSearcher {
-  private static final ExecutorService HELPERS =
+  static final ExecutorService HELPERS =
       Executors.newCachedThreadPool(Thread.ofPlatform().daemon().factory());
 
   private final OpenIndex index;
@@ -48,7 +48,7 @@ final class BatchSearcher {
     Ranker ranker = idle.poll();
     ranker = ranker == null ? new Ranker(index) : ranker;
     for (int i = next.getAndIncrement(); i < lines.length; i = next.getAndIncrement()) {
-      out[i] = ranker.search(lines[i], similarity, k);
+      out[i] = ranker.search(lines[i], similarity, k, lines.length == 1);
     }
     idle.add(ranker);
     return null;

@@ -26,6 +26,7 @@ public final class ExpansionSimilarity extends Similarity {
   private final BM25Similarity bm25;
   private final float gamma;
   private final float fullByte;
+  private final String description;
 
   /** {@code fullByte} is the frequency that a byte of 255 stands for: lambda times scale. */
   public ExpansionSimilarity(float k1, float b, float gamma, float fullByte) {
@@ -36,6 +37,7 @@ public final class ExpansionSimilarity extends Similarity {
     this.bm25 = new BM25Similarity(k1, b);
     this.gamma = gamma;
     this.fullByte = fullByte;
+    description = bm25 + " gamma=" + gamma + " fullByte=" + fullByte;
   }
 
   /** The fields that add to a score. */
@@ -96,6 +98,6 @@ public final class ExpansionSimilarity extends Similarity {
 
   @Override
   public String toString() {
-    return bm25 + " gamma=" + gamma + " fullByte=" + fullByte;
+    return description;
   }
 }

@@ -21,8 +21,8 @@ final class FrequentTerm {
   /** By place in {@link #docs}. Place 0, which every other document has, scores 0. */
   private final float[] scores;
 
-  FrequentTerm(OpenIndex index, ScoredPostings.Found found, ScoredPostings postings)
-      throws IOException {
+  FrequentTerm(OpenIndex index, ScoredPostings.Found found) throws IOException {
+    ScoredPostings postings = new ScoredPostings(index);
     int maxDoc = index.norms.length;
     docs = new DocSet(maxDoc);
     float[] sums = new float[(int) Math.min(found.postings(), maxDoc) + 1];

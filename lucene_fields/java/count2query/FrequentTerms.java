@@ -28,6 +28,10 @@ final class FrequentTerms {
     long bytes;
     long lastUse;
     volatile FrequentTerm term;
+
+    synchronized FrequentTerm built(IOSupplier<FrequentTerm> build) throws IOException {
+      return term = term == null ? build.get() : term;
+    }
   }
 
   private FrequentTerms() {}
@@ -42,19 +46,17 @@ final class FrequentTerms {
     return entry.term;
   }
 
-  /** Builds and keeps the term if there is room for it; otherwise returns null. */
-  static FrequentTerm admit(Key key, long bytes, IOSupplier<FrequentTerm> build)
+  /**
+   * Builds and keeps the term if there is room. Returns null if there is none, or if the caller
+   * would rather go on without it while another thread builds it.
+   */
+  static FrequentTerm admit(Key key, long bytes, IOSupplier<FrequentTerm> build, boolean wait)
       throws IOException {
     Entry entry = reserve(key, bytes);
-    if (entry == null) {
-      return null;
+    if (entry != null && !wait) {
+      BatchSearcher.HELPERS.submit(() -> entry.built(build));
     }
-    synchronized (entry) {
-      if (entry.term == null) {
-        entry.term = build.get();
-      }
-      return entry.term;
-    }
+    return entry != null && wait ? entry.built(build) : null;
   }
 
   private static synchronized Entry reserve(Key key, long bytes) {

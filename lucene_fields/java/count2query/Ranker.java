@@ -53,10 +53,12 @@ final class Ranker {
     ceilings = new Ceilings(seen.words.length);
   }
 
-  byte[] search(String terms, ExpansionSimilarity similarity, int k) throws IOException {
+  /** Someone is waiting for a {@code lone} query, so it leaves what it can to another thread. */
+  byte[] search(String terms, ExpansionSimilarity similarity, int k, boolean lone)
+      throws IOException {
     top.reset(k);
     seen.clear();
-    sortTerms(terms, similarity);
+    sortTerms(terms, similarity, lone);
     ceilingsReady = false;
     candidates.size = 0;
     for (LeafReaderContext leaf : rare.isEmpty() ? List.<LeafReaderContext>of() : index.leaves) {
@@ -79,7 +81,8 @@ final class Ranker {
     return top.finish(index.ids);
   }
 
-  private void sortTerms(String terms, ExpansionSimilarity similarity) throws IOException {
+  private void sortTerms(String terms, ExpansionSimilarity similarity, boolean lone)
+      throws IOException {
     rare.clear();
     frequent.clear();
     for (Map.Entry<BytesRef, Integer> entry : ExpandedQuery.count(terms).entrySet()) {
@@ -89,7 +92,8 @@ final class Ranker {
           cached == null ? postings.find(key.term(), key.count(), similarity) : null;
       if (found != null && found.postings() * FREQUENT > index.norms.length) {
         long bytes = FrequentTerm.bytes(index.norms.length, found);
-        cached = FrequentTerms.admit(key, bytes, () -> new FrequentTerm(index, found, postings));
+        boolean wait = !lone || found.postings() * FREQUENT > 4L * index.norms.length;
+        cached = FrequentTerms.admit(key, bytes, () -> new FrequentTerm(index, found), wait);
       }
       if (cached != null) {
         frequent.add(cached);
