@@ -25,6 +25,11 @@ _words = re.compile(r"\w+").findall
 _unbroken_runs = re.compile(f"[^{BLANKS}]+").findall
 
 
+def encodable(text: str) -> str:
+    """Without any half of a surrogate pair, which is part of no word and which UTF-8 cannot hold."""
+    return text.encode(errors="replace").decode()
+
+
 class Analyzer:
     """The base of the three analyzers. Threads may share one."""
 
@@ -97,7 +102,7 @@ class WordPieces(Analyzer):
         self._tokenizer.encode_special_tokens = True  # a typed "[SEP]" is text
 
     def split(self, text: str) -> list[str]:
-        runs = _unbroken_runs(text.encode(errors="replace").decode())
+        runs = _unbroken_runs(encodable(text))
         pieces = self._tokenizer.encode(runs, is_pretokenized=True, add_special_tokens=False).tokens
         return " ".join(pieces).split()  # a term never holds white space, whatever the tokenizer
 

@@ -78,11 +78,6 @@ def path(location: Path) -> str:
     return str(location.absolute())
 
 
-def text(value: str) -> str:
-    """pyjnius cannot pass half of a surrogate pair."""
-    return value.encode(errors="replace").decode()
-
-
 def anserini_jar() -> Path:
     """The jar that Pyserini put in the running JVM."""
     for jar in map(Path, _reflect("java.lang.System").getProperty("java.class.path").split(os.pathsep)):

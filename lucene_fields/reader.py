@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from expander.analyzers import encodable
 from expander.errors import InputError, check_count
 from expander.manifest import Totals
 from lucene_fields import jvm
@@ -77,7 +78,7 @@ class IndexReader:
     def stock_scores(self, query: str, ids: Sequence[str], k1: float, b: float) -> list[float]:
         """For an index from `stock.building`."""
         with self._using():
-            return list(self._java.stockScores(self._index, jvm.text(query), _lines(ids), k1, b))[: len(ids)]
+            return list(self._java.stockScores(self._index, encodable(query), _lines(ids), k1, b))[: len(ids)]
 
     def search(self, queries: Sequence[Sequence[str]], scoring: Scoring, k: int, threads: int) -> list[Hits]:
         k = min(check_count("the number of hits", k, high=2**63), 2**31 - 1)
@@ -104,7 +105,7 @@ class IndexReader:
 
 
 def _lines(ids: Sequence[str]) -> str:
-    return jvm.text("\n".join(docid.replace("\n", " ") for docid in ids))
+    return encodable("\n".join(docid.replace("\n", " ") for docid in ids))
 
 
 def _unpack(answer: bytes) -> Iterator[Hits]:

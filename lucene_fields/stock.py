@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+from expander.analyzers import encodable
 from lucene_fields import jvm
 from lucene_fields.indexer import WRITE_CURE
 
@@ -13,7 +14,7 @@ def building(folder: Path) -> Iterator[Callable[[Sequence[str], Sequence[str]], 
     """Gives a function that adds ids and their texts to a new stock index. Threads may share it."""
 
     def add(ids: Sequence[str], texts: Sequence[str]) -> None:
-        java.addStock(writer, "\n".join(ids), jvm.text("\n".join(text.replace("\n", " ") for text in texts)))
+        java.addStock(writer, "\n".join(ids), encodable("\n".join(text.replace("\n", " ") for text in texts)))
 
     with jvm.translating(folder, WRITE_CURE):
         java = jvm.gateway()

@@ -42,7 +42,7 @@ def add_commands(commands: Any) -> None:
 
 def add_training(parser: argparse._ActionsContainer) -> None:
     parser.add_argument("--method", choices=["counts", "ranked"], help="default: the better one on held-out pairs")
-    budget_help = "the index's postings, at most, as a multiple of plain BM25's (default: 2)"
+    budget_help = "the index's postings, at most, as a multiple of plain BM25's (default: 2; none for --method counts)"
     parser.add_argument("--budget", type=float, metavar="X", help=budget_help)
     parser.add_argument("--seed", type=int, metavar="N", default=0, help="default: 0")
     parser.add_argument("--analyzer", choices=["stem", "words", "wordpiece"], default="stem", help="default: stem")

@@ -16,10 +16,17 @@ def add_commands(commands: Any) -> None:
     parser.add_argument("--json", metavar="FILE", help="also write every figure, query by query; - for nothing else")
     parser.add_argument("--plot", metavar="FILE", help="also draw each query's change in the first measure")
     flags.encoding(parser)
+    flags.run_encoding(parser)
 
 
 def evaluate(
-    qrels: str, runs: list[str], measures: list[str] | None, json: str | None, plot: str | None, encoding: str | None
+    qrels: str,
+    runs: list[str],
+    measures: list[str] | None,
+    json: str | None,
+    plot: str | None,
+    encoding: str | None,
+    run_encoding: str | None,
 ) -> None:
     """Score runs against judgments, and compare them."""
     import orjson
@@ -35,7 +42,7 @@ def evaluate(
         if len(runs) < 2:
             raise InputError("--plot shows the change from the first run; give two runs or more")
     judge = Judge(labels.read_qrels(qrels, schemas.QRELS.with_options(encoding)), measures or DEFAULT_MEASURES)
-    scored = [(run, judge.score(read_run(run, schemas.RUN.with_options(encoding)), run)) for run in runs]
+    scored = [(run, judge.score(read_run(run, schemas.RUN.with_options(run_encoding)), run)) for run in runs]
     figures = comparison.figures(judge, scored)
     if plot is not None:
         with publishing.file(plot, [qrels, *runs]) as out:

@@ -22,6 +22,10 @@ def encoding(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--encoding", metavar="NAME", help="of the input files (default: utf-8)")
 
 
+def run_encoding(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--run-encoding", metavar="NAME", help="of the runs, which --encoding leaves as utf-8")
+
+
 def columns(parser: argparse.ArgumentParser, of: str) -> None:
     parser.add_argument("--id-column", metavar="NAME", help=f"the column or key with the ids of the {of}")
     parser.add_argument("--text-column", metavar="NAME", help=f"the column or key with the text of the {of}")

@@ -8,6 +8,7 @@ from typing import Any
 
 import count2query
 from count2query.cli import flags
+from count2query.reranking.layout import DEFAULT_MODEL
 from expander.errors import InputError, check_count, require
 
 
@@ -16,7 +17,7 @@ def add_commands(commands: Any) -> None:
     _add_inputs(parser)
     parser.add_argument("--run", metavar="RUN", required=True, help="the run to rerank")
     parser.add_argument("--output", metavar="RUN", required=True, help="a file, or -")
-    parser.add_argument("--model", metavar="NAME", default="Amdestya/bm25cat-minilm-l12", help="default: %(default)s")
+    parser.add_argument("--model", metavar="NAME", default=DEFAULT_MODEL, help="default: %(default)s")
     parser.add_argument("--layout", choices=["bm25cat", "plain"], help="only for a model that does not record it")
     parser.add_argument(
         "--precision", choices=["auto", "full"], default="auto", help="auto is bfloat16 where it is fast"
@@ -59,6 +60,7 @@ def _add_inputs(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--bm25-index", metavar="DIR", help="where to keep the stock index (default: DIR.stock-bm25)")
     flags.columns(parser, "collection")
+    flags.run_encoding(parser)
 
 
 @contextmanager
@@ -84,7 +86,7 @@ def rerank(
 
     depth, kept = options["depth"], [run, options["index"], options["topics"], options["collection"]]
     with _inputs(options) as (topics, passages), publishing.file(output, kept) as out:
-        ranking = ranking_of(runs.read_run(run, schemas.RUN.with_options(options["encoding"])))
+        ranking = ranking_of(runs.read_run(run, schemas.RUN.with_options(options["run_encoding"])))
         pairs = Pairs.of(topics, {qid: ids[:depth] for qid, ids in ranking.items()}, passages, run)
         logits = pairs.scores(count2query.Reranker(model, layout=layout, precision=precision))
         for qid, hits in reranked(ranking, depth, logits):
@@ -108,9 +110,11 @@ def train_reranker(
     settings = distil.Settings(**{name: options[name] for name in distil.Settings.__annotations__})
     with _inputs(options) as (topics, passages), publishing.folder(output, distil.MODEL, overwrite) as workspace:
         if run is None:
-            scored = labels.read_teacher(str(teacher_scores), schemas.TEACHER.with_options(options["encoding"]))
+            scored = labels.read_teacher(str(teacher_scores), schemas.TEACHER.with_options(options["run_encoding"]))
         else:
-            ranking = ranking_of(runs.read_run(run, schemas.RUN.with_options(options["encoding"])), options["depth"])
+            ranking = ranking_of(
+                runs.read_run(run, schemas.RUN.with_options(options["run_encoding"])), options["depth"]
+            )
             scored = ((qid, docid, 0.0) for qid, ids in ranking.items() for docid in ids)
         candidates: dict[str, list[str]] = {}
         given: dict[str, list[float]] = {}

@@ -40,6 +40,8 @@ class Layout:
         columns = {role: i for i, role in enumerate(schema.unnamed[width]) if role}
         if schema.knows(cells[0], leading):
             return cls(columns, width, True, schema)
+        if schema.knows(cells[1], leading) or schema.knows(cells[0], others[0]):  # a header, in another order
+            return cls(schema.resolve(cells), len(cells), True, schema)
         if others[0] in named and not re.search(r"\d", cells[0]) and "id" in schema.roles:
             return cls(
                 schema.resolve(cells), len(cells), True, schema
@@ -51,8 +53,8 @@ class Layout:
             row = next(row for row, found in enumerate(cells) if len(found) != self.width)
             problem = f"has {len(cells[row])} columns, not {self.width}; keep each record on one line, with {between}"
             raise origin.error(lines[row], f"{problem} between its columns")
-        for line, row in zip(lines[:_HEADER_REACH], cells, strict=False) if origin.start == 0 else ():
-            if line <= _HEADER_REACH and all(self.schema.knows(row[i], role) for role, i in self.columns.items()):
+        for line, early in zip(lines[:_HEADER_REACH], cells, strict=False) if origin.start == 0 else ():
+            if line <= _HEADER_REACH and all(self.schema.knows(early[i], role) for role, i in self.columns.items()):
                 raise origin.error(line, "is a header row, and not the first line; remove the lines above it")
         return Rows(origin, lines, {role: [row[i] for row in cells] for role, i in self.columns.items()})
 
@@ -74,7 +76,10 @@ def tsv_layout(first: str, schema: Schema) -> Layout:
     if len(cells) < 2:
         raise InputError(f"holds no tab; put one between the {' and the '.join(list(schema.roles)[:2])}")
     counted = "count" in schema.roles and len(cells) > 2 and _ends_in_count(first)
-    return Layout.of(cells, schema, 3 if counted else 2)
+    layout = Layout.of(cells, schema, 3 if counted else 2)
+    if "count" in schema.roles and not (counted or layout.has_header) and "".join(cells[2:]).strip():
+        raise InputError("has a third column that is no count, perhaps a negative passage; add a header row")
+    return layout
 
 
 def read_tsv(blocks: Iterable[Block], origin: Origin, schema: Schema, layout: Layout) -> Iterator[Rows]:

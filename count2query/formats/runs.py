@@ -14,7 +14,6 @@ from lucene_fields.hits import Hits
 
 type Run = dict[str, dict[str, float]]
 
-FORMATS = ("trec", "msmarco")
 TAG = b"count2query"
 _DECIMALS = 6
 

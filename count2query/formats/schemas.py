@@ -39,6 +39,8 @@ class Schema:
         for role, groups in self.roles.items():
             matches = ([i for i, name in enumerate(names) if _plain(name) in map(_plain, group)] for group in groups)
             found = next(filter(None, matches), [])
+            if not self.unnamed:  # the user named it, perhaps to tell `_id` from `id`
+                found = [i for i in found if [[names[i]]] == groups] or found
             flag = f", or name it with {self.flags[role]}" if role in self.flags else ""
             if len(found) > 1:
                 raise InputError(
@@ -81,10 +83,10 @@ PAIRS = Schema(
     "pairs",
     {
         "query": [_QUERY, ["anchor"]],
-        "text": [["passage", "positive"], ["contents"], *_PASSAGE, ["answer"]],
+        "text": [["passage", "positive"], ["contents"], *_PASSAGE, ["context"], ["answer"]],
         "title": [["title"]],
         "count": [["count", "clicks", "click_count", "frequency"]],
-        "grade": [["relevance", "grade", "label", "rel"]],
+        "grade": [["relevance", "grade", "label", "rel"], ["score"]],
     },
     optional=["title", "count", "grade"],
     unnamed={2: ["query", "text"], 3: ["query", "text", "count"]},

@@ -49,13 +49,20 @@ def read(source: Source, schema: Schema) -> Iterator[Rows]:
         for path in found:
             yield from files.read(whole(path), schema)
     elif not isinstance(source, str | os.PathLike):
-        # A data frame iterates over its column names, and a dict over its keys.
-        items = source.to_dict("records") if hasattr(source, "to_dict") else getattr(source, "items", source.__iter__)()
-        yield from records.read_objects(items, Origin(name_of(source), "record"), schema)
+        yield from records.read_objects(_items(source), Origin(name_of(source), "record"), schema)
     elif source == "-":
         yield from files.read(files.Span("-", "-"), schema)
     else:
         yield from datasets.read(os.fspath(source), schema)
+
+
+def _items(source: Any) -> Iterable[Any]:
+    """A data frame would iterate over its columns, and a dict over its keys."""
+    if hasattr(source, "itertuples"):
+        return source.astype(object).where(source.notna(), None).to_dict("records")
+    if hasattr(source, "iter_rows"):
+        return source.iter_rows(named=True)
+    return source.items() if hasattr(source, "items") else source
 
 
 def nothing_in(source: Source, schema: Schema) -> InputError:

@@ -25,7 +25,8 @@ def read(blocks: Iterable[Block], origin: Origin) -> Iterator[Rows]:
         if not (number and title):
             raise origin.error(line, f"this topic has no {'<title>' if number else '<num>'}; add one")
         lines.append(line)
-        ids.append((number[1] or number[2] or "").strip())
+        # TREC's first topics are written 051 to 099, and their judgments 51 to 99.
+        ids.append(re.sub(r"^0(?=[5-9]\d$)", "", (number[1] or number[2] or "").strip()))
         titles.append(" ".join(html.unescape(title[1]).split()))
         line += text.count("\n", start, end)
     yield Rows(origin, lines, {"id": ids, "text": titles})

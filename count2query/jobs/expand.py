@@ -28,7 +28,9 @@ from expander.table import Table
 SHARD = "shard.jsonl"
 TABLE_FILES = "|".join(map(re.escape, table_files.FILES))
 TABLE_COPY = f"{TABLE_FOLDER}(/({TABLE_FILES}))?"
-SHARDS = Kind("expanded documents", manifest.SHARDS, rf"manifest\.json|empty\.ndjson|shard-\d+\.jsonl|{TABLE_COPY}")
+SHARDS = Kind(
+    "expanded documents", (manifest.SHARDS, EMPTY), rf"manifest\.json|empty\.ndjson|shard-\d+\.jsonl|{TABLE_COPY}"
+)
 
 
 @dataclass(frozen=True)

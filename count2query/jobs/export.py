@@ -13,7 +13,7 @@ from count2query.jobs.searcher import Searcher
 from count2query.jobs.workers import progress
 from expander.errors import check_number
 
-EXPORT = Kind("exported vectors", "vectors", r"topics\.tsv|vectors(/impacts-\d+\.jsonl)?")
+EXPORT = Kind("exported vectors", ("vectors",), r"topics\.tsv|vectors(/impacts-\d+\.jsonl)?")
 
 
 def export(searcher: Searcher, output: Location, topics: Mapping[str, str], steps: float, overwrite: bool) -> None:

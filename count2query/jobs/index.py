@@ -25,7 +25,7 @@ from lucene_fields import indexer, jvm
 from lucene_fields.reader import IndexReader
 
 INDEX = Kind(
-    "a count2query index", manifest.INDEX, rf"count2query\.json|write\.lock|{index_folder.LUCENE_FILE}|{TABLE_COPY}"
+    "a count2query index", (manifest.INDEX,), rf"count2query\.json|write\.lock|{index_folder.LUCENE_FILE}|{TABLE_COPY}"
 )
 _SEGMENTS = "segments"
 

@@ -26,10 +26,10 @@ _LOCK, _STAGED, _PREVIOUS, _PARTS = "lock", "staged", "previous", "parts"
 
 @dataclass(frozen=True)
 class Kind:
-    """How to tell a folder that we may replace: it has the `marker`, and only names that we would write."""
+    """How to tell a folder that we may replace: it has all the `markers`, and only names that we would write."""
 
     name: str
-    marker: str
+    markers: tuple[str, ...]
     entries: str
 
 
@@ -95,13 +95,13 @@ def link(source: Path, target: Path) -> None:
 def _locked(target: Path, location: Location) -> Iterator[Path]:
     work = target.with_name(f".{target.name}.count2query")
     descriptor = _lock(work, location)
-    resumable = True
+    resumable, earlier = True, any((work / _PARTS).glob("*"))
     try:
         _tidy(work, target, keep=_PARTS)
         yield work
         resumable = False
     except InputError as error:
-        resumable = isinstance(error, Interrupted)
+        resumable = earlier or isinstance(error, Interrupted)  # a mistyped flag must not cost a stopped job its work
         raise
     except OSError as error:
         resumable = False
@@ -161,7 +161,7 @@ def check_replaceable(location: Location, kind: Kind, overwrite: bool) -> None:
     names = sorted(entry.name for entry in target.iterdir() if entry.name != ".DS_Store")
     if not names:
         return
-    if kind.marker not in names:
+    if not set(kind.markers) <= set(names):
         raise InputError(f"{location}: is not empty, and is not {kind.name}; name a new or empty folder")
     for entry in target.rglob("*"):
         name = entry.relative_to(target).as_posix()

@@ -16,7 +16,7 @@ from count2query.formats.sources import Source
 from count2query.jobs import tasks, unique_ids
 from count2query.jobs.workers import Needs, Workers
 from expander import json_files
-from expander.analyzers import Analyzer
+from expander.analyzers import Analyzer, encodable
 from expander.arrays import grown
 from expander.lexicon import Lexicon
 from expander.pairs import Census, count_holders
@@ -62,7 +62,7 @@ def _survey_part(part: Part, folder: Path, wanted: Wanted) -> dict[str, Any]:
     # Three times its share, in case this part's passages are shorter than the others'.
     keep = min(wanted.sample, math.ceil(3 * wanted.sample * part.share) + 1000)
     for rows in unique_ids.noting(part, folder):
-        ids, texts = rows.columns["id"], [text.encode(errors="replace").decode() for text in rows.texts()]
+        ids, texts = rows.columns["id"], list(map(encodable, rows.texts()))
         encoded = lexicon.encode(texts)
         held = grown(held, lexicon.terms.size)
         documents += count_holders(encoded, held)

@@ -10,8 +10,9 @@ from count2query.jobs.workers import working
 from expander import analyzers, table_files
 from expander.ranked.trial import MAX_POOL
 from expander.table import Table
+from expander.votes_files import CANDIDATES
 
-TABLE = Kind("a table", table_files.EXAMPLES, TABLE_FILES)
+TABLE = Kind("a table", (table_files.CONFIG, table_files.EXAMPLES, CANDIDATES), TABLE_FILES)
 
 
 def train(

@@ -9,6 +9,7 @@ import orjson
 
 from count2query.formats.parts import Part
 from count2query.formats.rows import Origin, Rows, repeated
+from expander.analyzers import encodable
 from expander.arrays import Array, kernel, pack
 
 _HASHES, _IDS = "id-hashes.npy", "ids.jsonl"
@@ -22,13 +23,10 @@ def noting(part: Part, folder: Path) -> Iterator[Rows]:
         for rows in part.read():
             ids = rows.ids()
             hashes.append(hash_ids(ids))
-            file.write(orjson.dumps([list(map(_printable, rows.origin)), list(rows.lines), ids]) + b"\n")
+            origin = [encodable(value) if isinstance(value, str) else value for value in rows.origin]
+            file.write(orjson.dumps([origin, list(rows.lines), ids]) + b"\n")
             yield rows
     np.save(folder / _HASHES, np.sort(np.concatenate(hashes)))
-
-
-def _printable(value: object) -> object:
-    return value.encode(errors="replace").decode() if isinstance(value, str) else value
 
 
 def noted(folder: Path) -> Iterator[Rows]:

@@ -21,7 +21,7 @@ from lucene_fields import stock
 from lucene_fields.reader import IndexReader
 
 _STAMP = "built-from"
-_STOCK = Kind("a stock BM25 index of ours", _STAMP, rf"{_STAMP}|{index_folder.LUCENE_FILE}")
+_STOCK = Kind("a stock BM25 index of ours", (_STAMP,), rf"{_STAMP}|{index_folder.LUCENE_FILE}")
 log = logging.getLogger("count2query")
 
 
@@ -69,7 +69,7 @@ class Passages:
 
     def _stock_index(self) -> Path:
         index = self.searcher.index_dir.resolve()
-        folder = Path(self.bm25_index or index.with_name(f"{index.name}.stock-bm25"))
+        folder = Path(self.bm25_index or index.with_name(f"{index.name}.stock-bm25")).expanduser()
         files = [] if self.collection is None else sources.paths(self.collection, self.schema)
         stats = [(path.stat().st_size, path.stat().st_mtime_ns) for path in files]
         stamp = json_files.digest([asdict(self.searcher.manifest), stats, ascii(self.schema), self.collection is None])

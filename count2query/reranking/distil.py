@@ -17,7 +17,7 @@ from expander.errors import InputError, check_count, check_number
 
 MODEL = Kind(
     "a reranker of ours",
-    layouts.FILE,
+    (layouts.FILE,),
     r"(count2query-layout|config\w*|modules|sentence_bert_config|tokenizer\w*|special_tokens_map)\.json"
     r"|model\.safetensors|vocab\.txt",
 )

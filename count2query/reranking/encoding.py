@@ -7,6 +7,7 @@ import numpy as np
 from tokenizers import Encoding, Tokenizer
 
 from count2query.reranking.layout import Layout
+from expander.analyzers import encodable
 from expander.errors import InputError
 
 _MIN_LENGTH = 32
@@ -47,7 +48,7 @@ class Encoder:
 
     def _pieces(self, texts: Sequence[str]) -> list[Encoding]:
         # Far more than any model reads, and it spares tokenising a whole book.
-        cut = [text[:50_000].encode(errors="replace").decode() for text in texts]
+        cut = [encodable(text[:50_000]) for text in texts]
         return self._text.encode_batch(cut, add_special_tokens=False)
 
     def _check(self, tokenizer: Any, name: str) -> None:

@@ -46,7 +46,9 @@ def test_only_overwrite_replaces_and_an_open_searcher_lives_on(old, table, cli, 
     assert Path("index").stat().st_mode & 0o777 == 0o700
 
 
-@pytest.mark.parametrize("mine", ["notes/thesis.tex", "index/my.run", "index/table/mine.txt"])
+@pytest.mark.parametrize(
+    "mine", ["notes/thesis.tex", "data/examples.jsonl", "data/manifest.json", "index/my.run", "index/table/mine.txt"]
+)
 def test_a_folder_that_is_not_ours_is_never_emptied(mine, old, table, refused):
     Path(mine).parent.mkdir(exist_ok=True)
     Path(mine).write_text("mine")
@@ -184,6 +186,8 @@ def test_a_stopped_job_goes_on_from_its_finished_parts(fault, old, table, small_
         with pytest.raises(fault):
             build()
         assert results("index") == before
+        with pytest.raises(InputError):
+            build(m=-1)
         stop_after, finished = None, sum(done)
         build(**change())
         assert sum(done) == 400 - finished * resumes

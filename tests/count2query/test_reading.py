@@ -9,6 +9,7 @@ import random
 import resource
 from pathlib import Path
 
+import pandas
 import pyarrow
 import pytest
 from pyarrow import parquet
@@ -85,6 +86,18 @@ def test_parquet_folders_and_python_records():
         saved(f"shards/{junk}", "not data")
     for source in "c.parquet", "shards", PASSAGES, dict(PASSAGES), ({"docno": i, "text": t} for i, t in PASSAGES):
         assert passages(source) == PASSAGES
+
+
+def test_a_data_frame_with_gaps_and_two_id_columns():
+    frame = pandas.DataFrame({"_id": ["x", "y"], "id": [1, 2], "title": ["T", None], "text": ["a", "b"]})
+    assert passages(frame, COLLECTION.with_options(id="id")) == [("1", "T a"), ("2", "b")]
+
+
+def test_trecs_first_topics_match_their_judgments():
+    assert list(labels.read_topics(saved("t", "<top><num> Number: 051\n<title> a\n<top><num>007\n<title> b"))) == [
+        "51",
+        "007",
+    ]
 
 
 def test_titles_numbers_and_nulls():
@@ -212,6 +225,7 @@ def test_qrels(name, content):
     [
         ("p.tsv", "what\ta\tb\t3\r\nwho\tnever clicked\t0\r\n"),
         ("p.tsv", "what\ta\tb\t3E+00\t\n"),
+        ("p.csv", "context,question,score,count\na\tb,what,1,3\nno,what,0,1\n"),
         ("p.tsv", "Clicks\tQuery\tPassage\n3\twhat\ta\tb\n"),
         ("p.csv", "query,title,text,count,label\nwhat,,a\tb,3,1\nwho,,judged not relevant,9,0\n"),
         ("p.jsonl", jsonl("question", "positive", "count", rows=[("what", "a\tb", 3)])),
@@ -228,6 +242,8 @@ def test_pairs(name, content):
         (labels.read_qrels, "q 0 a 1\nq 0 b 0.5\n", "line 2: the grade is 0.5"),
         (labels.read_qrels, "q Q0 a 1 2.5 tag\n", "line 1: has 6 columns"),
         (labels.read_qrels, "\n", "holds no judgments"),
+        (labels.read_pairs, "doc\tquery\np\tq\n", "line 1: found no text"),
+        (labels.read_pairs, "q\tpositive one\tnegative one\n", "line 1: has a third column"),
         (labels.read_pairs, "q\tp\t2\nq\tp\n", "line 2: has no count"),
         (labels.read_pairs, "q\tp\nq\tp\t2\n", "line 2: ends in a count"),
         (labels.read_pairs, "q\tp\t1,200\n", "line 1: the count is '1,200'"),
