@@ -2,19 +2,17 @@
 
 import shutil
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
 from count2query.formats import sources
 from count2query.formats.parts import Part
-from count2query.formats.rows import Rows
 from count2query.formats.schemas import COLLECTION
 from count2query.formats.sources import Source
 from count2query.jobs import index_folder, publishing, tasks, unique_ids
 from count2query.jobs.expand import SHARD, TABLE_COPY, Expansion, expand_part, prepare, run_parts
+from count2query.jobs.joining import SEGMENTS, Built, check_fits, check_same, join
 from count2query.jobs.publishing import Kind, Location, Workspace
 from count2query.jobs.workers import Needs, Workers, working
 from expander import manifest, table_files
@@ -22,22 +20,10 @@ from expander.errors import InputError
 from expander.manifest import TABLE_FOLDER, Manifest, Settings, Totals
 from expander.table import Table
 from lucene_fields import indexer, jvm
-from lucene_fields.reader import IndexReader
 
 INDEX = Kind(
     "a count2query index", (manifest.INDEX,), rf"count2query\.json|write\.lock|{index_folder.LUCENE_FILE}|{TABLE_COPY}"
 )
-_SEGMENTS = "segments"
-
-
-@dataclass(frozen=True)
-class _Built:
-    """New documents, indexed but not yet joined."""
-
-    settings: Settings
-    folders: list[Path]
-    totals: Totals
-    ids: Iterable[Rows]
 
 
 def build_index(
@@ -78,13 +64,13 @@ def build_index(
             sources.paths(collection, schema)
             jvm.start_java()
             expansion = prepare(table, m, store_text, workspace, workers)
-            _check_same(target, old, expansion.settings)
-            finished, totals = run_parts(_index_part, collection, schema, expansion, workspace, workers, _check_fits)
+            check_same(target, old, expansion.settings)
+            finished, totals = run_parts(_index_part, collection, schema, expansion, workspace, workers, check_fits)
             folders = [folder for folder, _ in finished]
-            built = _Built(expansion.settings, folders, totals, (r for f in folders for r in unique_ids.noted(f)))
+            built = Built(expansion.settings, folders, totals, (r for f in folders for r in unique_ids.noted(f)))
         elif input is not None:
             built = _index_shards(Path(input).expanduser(), target, old, workspace, workers)
-        _join(built, target if append else None, replace_existing, workspace.staged)
+        join(built, target if append else None, replace_existing, workspace.staged)
     return built.totals
 
 
@@ -96,8 +82,8 @@ def _index_part(part: Part, folder: Path, expansion: Expansion) -> dict[str, Any
 
 
 def _index_into(folder: Path, shard: Path, sharers: int) -> None:
-    (folder / _SEGMENTS).mkdir()
-    indexer.index_shard(shard, folder / _SEGMENTS, sharers)
+    (folder / SEGMENTS).mkdir()
+    indexer.index_shard(shard, folder / SEGMENTS, sharers)
 
 
 @dataclass(frozen=True)
@@ -110,11 +96,11 @@ class _Shard:
         return f"{self.crc32:08x}{self.size:x}"
 
 
-def _index_shards(folder: Path, target: Path, old: Settings | None, workspace: Workspace, workers: Workers) -> _Built:
+def _index_shards(folder: Path, target: Path, old: Settings | None, workspace: Workspace, workers: Workers) -> Built:
     described = Manifest.read(folder / manifest.SHARDS)
     described.settings.checked_analyzer(folder)
-    _check_same(target, old, described.settings)
-    _check_fits(described.totals.documents)
+    check_same(target, old, described.settings)
+    check_fits(described.totals.documents)
     names = {path.name for path in folder.glob("*.jsonl")}
     if odd := sorted(names ^ described.files.keys()):
         raise InputError(f"{folder / odd[0]}: was added or removed after `expand`; run that again")
@@ -133,7 +119,7 @@ def _index_shards(folder: Path, target: Path, old: Settings | None, workspace: W
     schema = COLLECTION.with_options(id="id", text="body")
     paths = [*(shard.path for shard in shards), folder / manifest.EMPTY]
     ids = (rows for path in paths for rows in sources.read(path, schema))
-    return _Built(described.settings, [part for part, _ in finished], described.totals, ids)
+    return Built(described.settings, [part for part, _ in finished], described.totals, ids)
 
 
 def _index_shard(shard: _Shard, folder: Path, sharers: int) -> dict[str, Any]:
@@ -145,47 +131,3 @@ def _index_shard(shard: _Shard, folder: Path, sharers: int) -> dict[str, Any]:
         raise InputError(f"{shard.path}: was edited or cut short after `expand`; run that again")
     _index_into(folder, shard.path, sharers)
     return {}
-
-
-def _check_fits(documents: int) -> None:
-    if documents > indexer.MAX_DOCUMENTS:
-        limit = f"{indexer.MAX_DOCUMENTS:,}"
-        raise InputError(f"the passages are more than one Lucene index holds ({limit}); split the collection")
-
-
-def _check_same(target: Path, old: Settings | None, new: Settings) -> None:
-    if old is None:
-        return
-    old.checked_analyzer(target)
-    for name, called in ("analyzer", "analyzer"), ("table", "table"), ("m", "--m"), ("store_text", "--store-text"):
-        if getattr(old, name) != getattr(new, name):
-            raise InputError(f"{target}: was built with another {called}; append with the same, or build it again")
-
-
-def _join(built: _Built, base: Path | None, replace_existing: bool, staged: Path) -> None:
-    segments, before, dropped = [folder / _SEGMENTS for folder in built.folders], Totals(), []
-    if base:
-        described, reader = index_folder.open_index(base)
-        with closing(reader):
-            dropped = list(_already_in(reader, built.ids, replace_existing))
-        segments, before = [base, *segments], described.totals
-    expected = before.documents - len(dropped) + built.totals.documents
-    _check_fits(expected)
-    indexer.join(segments, staged, dropped)
-    with closing(IndexReader(staged)) as reader:
-        totals = replace(reader.totals(), empty=before.empty + built.totals.empty)
-    if totals.documents != expected:
-        raise InputError(f"Lucene holds {totals.documents:,} passages of {expected:,}; run the command again")
-    Manifest(built.settings, totals, index_folder.stamps(staged)).write(staged / manifest.INDEX)
-
-
-def _already_in(reader: IndexReader, batches: Iterable[Rows], allowed: bool) -> Iterator[str]:
-    for rows in batches:
-        ids: Sequence[str] = rows.columns["id"]
-        for row, number in enumerate(reader.find(ids)):
-            if number >= 0 and not allowed:
-                raise rows.error(
-                    row, f"the id {ids[row]!r} is already in {reader.folder}; give --replace to replace it"
-                )
-            if number >= 0:
-                yield ids[row]

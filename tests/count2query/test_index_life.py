@@ -186,9 +186,9 @@ def test_a_stopped_job_goes_on_from_its_finished_parts(fault, old, table, small_
         with pytest.raises(fault):
             build()
         assert results("index") == before
+        stop_after, finished = None, sum(done)
         with pytest.raises(InputError):
             build(m=-1)
-        stop_after, finished = None, sum(done)
         build(**change())
         assert sum(done) == 400 - finished * resumes
         assert Searcher("index").num_docs == 400
