@@ -134,7 +134,7 @@ class Bench:
             self.report.add(f"Table.load, {method}", method, self._warm("load_table", table).answer, "s")
 
     def cluster(self) -> None:
-        """On loopback. Each worker is held to a core of its own, and the times include starting their JVMs."""
+        """On loopback. Each worker is held to a core of its own, and warms its JVM in its first job."""
         from distributed import Client, LocalCluster
 
         flags = "--collection", self.collection, "--table", self.tables["counts"], "--index", self.work / "cluster"
@@ -150,16 +150,10 @@ class Bench:
                 for pid, core in zip(client.run(os.getpid).values(), os.sched_getaffinity(0), strict=False):
                     for thread in Path(f"/proc/{pid}/task").iterdir():
                         os.sched_setaffinity(int(thread.name), [core])
-                run = module(
-                    "count2query",
-                    "index",
-                    *flags,
-                    "--overwrite",
-                    "--scheduler",
-                    cluster.scheduler_address,
-                    cores=self.cores,
-                )
-                self.report.add("index, cluster", f"{count} workers", run.seconds, "s", run.megabytes)
+                for job in "first", "second":
+                    remote = "--overwrite", "--scheduler", cluster.scheduler_address
+                    run = module("count2query", "index", *flags, *remote, cores=self.cores)
+                    self.report.add("index, cluster", f"{count} workers, {job} job", run.seconds, "s", run.megabytes)
 
     def _file(self, name: str) -> Path:
         return self.work / f"{name}.tsv"

@@ -42,7 +42,9 @@ def test_a_kill_at_any_moment_leaves_the_old_index_or_the_new(table):
         time.sleep(rng.uniform(0.1, 1) * duration)
         running.send_signal(rng.choice([signal.SIGKILL, signal.SIGKILL, signal.SIGINT]))
         running.communicate(timeout=120)
-        duration *= 1.002 if running.returncode else 0.95  # so that the kills reach the job's end, and few come too late
+        duration *= (
+            1.002 if running.returncode else 0.95
+        )  # so that the kills reach the job's end, and few come too late
         assert state("index") in (before, after)
         seen[running.returncode, state("index") == after] += 1
     print(seen)

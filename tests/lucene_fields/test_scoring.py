@@ -1,5 +1,6 @@
 """Real Lucene against brute force."""
 
+import json
 import random
 from itertools import pairwise
 from pathlib import Path
@@ -13,7 +14,7 @@ from lucene_fields import indexer
 from lucene_fields.jvm import java_class
 from lucene_fields.reader import IndexReader
 from lucene_fields.scoring import Scoring
-from tests.support import zipf_words
+from tests.support import python, zipf_words
 
 SETTINGS = [
     Scoring(),
@@ -101,6 +102,19 @@ def test_pruning_changes_nothing(corpus, scoring):
         for top, full in zip(corpus.reader.search(queries, scoring, k, threads), everything, strict=True):
             assert np.array_equal(top.encoded_ids, full.encoded_ids[:k])
             assert np.array_equal(top.scores, full.scores[:k])
+
+
+def test_a_full_cache_changes_nothing(corpus):
+    code = """
+import json, pathlib, sys
+from lucene_fields.reader import IndexReader
+from lucene_fields.scoring import Scoring
+reader, queries = IndexReader(pathlib.Path(sys.argv[1])), json.load(sys.stdin)
+print([reader.search(queries, Scoring(b=b / 10), 5, 2) for b in range(8)])
+"""
+    queries, tiny = corpus.queries(7, 100), {"COUNT2QUERY_JAVA_OPTIONS": "-Dcount2query.cacheMegabytes=1"}
+    expected = [corpus.reader.search(queries, Scoring(b=b / 10), 5, 2) for b in range(8)]
+    assert python(code, corpus.folder, stdin=json.dumps(queries), env=tiny) == str(expected)
 
 
 def test_lambda_zero_is_exactly_lucenes_bm25(corpus):

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import org.apache.lucene.index.LeafReaderContext;
 import org.apache.lucene.util.BytesRef;
+import org.apache.lucene.util.IOSupplier;
 
 /**
  * The exact top k of a bag of terms, without walking the long lists. For one thread.
@@ -93,7 +94,8 @@ final class Ranker {
       if (found != null && found.postings() * FREQUENT > index.norms.length) {
         long bytes = FrequentTerm.bytes(index.norms.length, found);
         boolean wait = !lone || found.postings() * FREQUENT > 4L * index.norms.length;
-        cached = FrequentTerms.admit(key, bytes, () -> new FrequentTerm(index, found), wait);
+        IOSupplier<FrequentTerm> build = () -> new FrequentTerm(index, found);
+        cached = FrequentTerms.admit(key, found.postings(), bytes, build, wait);
       }
       if (cached != null) {
         frequent.add(cached);
