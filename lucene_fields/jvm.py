@@ -15,6 +15,14 @@ from expander.errors import InputError
 from lucene_fields import jdk, plugin
 
 OPTIONS_VARIABLE = "COUNT2QUERY_JAVA_OPTIONS"
+# Our large arrays live long, so they skip the young generation, which can then be small enough to stay cached.
+_SERIAL_COLLECTOR = [
+    "-XX:+UseSerialGC",
+    "-XX:PretenureSizeThreshold=32k",
+    "-XX:TLABSize=32k",
+    "-XX:-ResizeTLAB",
+    "-Xmn32m",
+]
 _lock = threading.RLock()
 _owner: int | None = None  # the process that the JVM runs in
 
@@ -135,6 +143,5 @@ def _options(earlier: list[str]) -> list[str]:
     options += ["-XX:FreqInlineSize=50", "-XX:InlineSmallCode=500", "-XX:MaxInlineLevel=6"]
     if not re.search(r"\+Use\w+GC", chosen):
         # Batch work wants throughput; the default collector's barriers and threads only cost it.
-        options.append("-XX:+UseSerialGC" if (os.cpu_count() or 1) <= 4 else "-XX:+UseParallelGC")
-        options.append("-XX:PretenureSizeThreshold=100k")  # our large arrays live long, so copying them is waste
+        options += _SERIAL_COLLECTOR if (os.cpu_count() or 1) <= 4 else ["-XX:+UseParallelGC"]
     return [*options, *own]

@@ -2,23 +2,22 @@
 
 import itertools
 import struct
-from collections.abc import Iterator, Sequence
-from itertools import batched
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from expander.analyzers import encodable
-from expander.errors import InputError, check_count
+from expander.errors import InputError
 from expander.manifest import Totals
 from lucene_fields import jvm
 from lucene_fields.hits import Hits
+from lucene_fields.indexer import MAX_DOCUMENTS
 from lucene_fields.scoring import Scoring
 
 BODY, EXP = "contents", "exp"
 DAMAGED = "the index is damaged; copy or build it again"
-_HITS_PER_CALL = 500_000  # bounds the memory of one answer
 
 
 class IndexReader:
@@ -80,14 +79,12 @@ class IndexReader:
         with self._using():
             return list(self._java.stockScores(self._index, encodable(query), _lines(ids), k1, b))[: len(ids)]
 
-    def search(self, queries: Sequence[Sequence[str]], scoring: Scoring, k: int, threads: int) -> list[Hits]:
-        k = min(check_count("the number of hits", k, high=2**63), 2**31 - 1)
-        results: list[Hits] = []
-        for batch in batched(map(" ".join, queries), max(threads, _HITS_PER_CALL // k)):
-            with self._using():
-                answer = self._java.search(self._index, "\n".join(batch), scoring.similarity, k, threads).tostring()
-            results += _unpack(answer)
-        return results
+    def search(self, queries: Iterable[Sequence[str]], scoring: Scoring, k: int) -> list[Hits]:
+        """One query or more, on this thread and without the GIL."""
+        lines = "\n".join(map(" ".join, queries))
+        with self._using():
+            answer = self._java.search(self._index, lines, scoring.similarity, min(k, MAX_DOCUMENTS)).tostring()
+        return list(_unpack(answer))
 
     def query(self, terms: Sequence[str], scoring: Scoring) -> Any:
         return jvm.gateway().query(" ".join(terms), scoring.similarity)
@@ -109,7 +106,7 @@ def _lines(ids: Sequence[str]) -> str:
 
 
 def _unpack(answer: bytes) -> Iterator[Hits]:
-    """See TopHits.finish for the layout."""
+    """See HitList.pack for the layout."""
     at = 0
     while at < len(answer):
         count, width = struct.unpack_from("<ii", answer, at)

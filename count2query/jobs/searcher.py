@@ -2,16 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import batched, chain
 from pathlib import Path
 from typing import Any, Self
 
 from count2query.jobs import index_folder
 from count2query.jobs.publishing import Location
-from count2query.jobs.workers import thread_count
+from count2query.jobs.workers import spread, thread_count
 from expander.bm25 import K1, B
-from expander.errors import InputError
+from expander.errors import InputError, check_count
 from lucene_fields.hits import Hit, Hits
 from lucene_fields.scoring import Scoring
+
+_HITS_PER_CALL, _QUERIES_PER_CALL = 8000, 64
 
 
 class Document:
@@ -52,7 +55,7 @@ class Searcher:
 
     def search(self, q: str, k: int = 10) -> list[Hit]:
         """The best `k` hits, each with a `docid` and a `score`."""
-        return list(self.reader.search([self._terms(q)], self.scoring, k, 1)[0])
+        return list(self.reader.search([self._terms(q)], self.scoring, _checked_hits(k))[0])
 
     def batch_search(
         self, queries: Sequence[str], qids: Sequence[str], k: int = 10, threads: int | None = None
@@ -60,8 +63,12 @@ class Searcher:
         """Each query's hits by its id. `threads` defaults to all cores."""
         if isinstance(queries, str) or len(queries) != len(qids) or len(set(qids)) != len(qids):
             raise InputError("batch_search takes a list of queries, and a list with a different id for each")
-        results = self.reader.search(list(map(self._terms, queries)), self.scoring, k, thread_count(threads))
-        return dict(zip(qids, results, strict=True))
+        count, scoring = thread_count(threads), self.scoring
+        # Calls are few enough to cost little, and short enough to keep every thread busy to the end.
+        size = max(min(_HITS_PER_CALL // _checked_hits(k), len(queries) // (8 * count), _QUERIES_PER_CALL), 1)
+        batches = list(batched(queries, size))
+        results = spread(lambda batch: self.reader.search(map(self._terms, batch), scoring, k), batches, count)
+        return dict(zip(qids, chain.from_iterable(results), strict=True))
 
     def lucene_query(self, text: str) -> Any:
         """A Lucene query that any searcher on this index ranks as `search` does."""
@@ -94,3 +101,7 @@ class Searcher:
         if not isinstance(text, str):
             raise InputError(f"a query is a {type(text).__name__}; give it as a string")
         return self.analyzer.terms(text)
+
+
+def _checked_hits(k: int) -> int:
+    return check_count("the number of hits", k, high=2**63)

@@ -22,21 +22,34 @@ SETTINGS = [
     Scoring(scale=7.4, table_gamma=0.5, lambda_=0),
     Scoring(k1=2, b=1, lambda_=0.3, gamma=0),
     Scoring(k1=0, b=0, gamma=3),
+    Scoring(lambda_=1e-12, gamma=0),  # every score is 0
 ]
 
 
-class Corpus:
-    """Uneven segments, many ties, terms in both fields and terms that only `exp` holds."""
+def mixed(rng, count=2500, lengths=(3, 3, 10, 45, 150)):
+    """Many ties, terms in both fields and terms that only `exp` holds."""
+    documents = []
+    for _ in range(count):
+        body = zipf_words(rng, rng.choice(lengths), 3000)
+        added = [*zipf_words(rng, rng.randint(0, 8), 3000), *(f"only{word}" for word in zipf_words(rng, 2, 200))]
+        exp = {term: rng.choice([1, 255, rng.randint(1, 255)]) for term in added} if rng.random() < 0.9 else {}
+        documents += [(body, exp)] * rng.choice([1, 1, 1, 4])
+    return documents
 
-    def __init__(self, seed, folder):
+
+def best_first(rng):
+    """Several of the sieve's pages, in an order that makes the first documents no fair sample."""
+    return sorted(mixed(rng, 21_000, (3, 10, 20)), key=lambda document: -sum(len(term) == 2 for term in document[0]))
+
+
+class Corpus:
+    """Uneven segments, and ids of very different lengths."""
+
+    def __init__(self, seed, folder, documents):
         rng = random.Random(seed)
-        self.documents = []
-        for _ in range(2500):
-            body = zipf_words(rng, rng.choice([3, 3, 10, 45, 150]), 3000)
-            added = [*zipf_words(rng, rng.randint(0, 8), 3000), *(f"only{word}" for word in zipf_words(rng, 2, 200))]
-            exp = {term: rng.choice([1, 255, rng.randint(1, 255)]) for term in added} if rng.random() < 0.9 else {}
-            self.documents += [(body, exp)] * rng.choice([1, 1, 1, 4])
-        self.ids = [f"{rng.choice('aZé😀｡')}{number}" for number in rng.sample(range(10**5), len(self.documents))]
+        self.documents = documents(rng)
+        starts = [*"aZé😀｡" * 40, "a" * 8, "a" * 30]
+        self.ids = [f"{rng.choice(starts)}{number}" for number in rng.sample(range(10**5), len(self.documents))]
         cuts = [0, 1, 70, *sorted(rng.sample(range(100, len(self.ids)), 3)), len(self.ids)]
         parts = []
         for start, stop in pairwise(cuts):
@@ -62,7 +75,12 @@ class Corpus:
 
 @pytest.fixture(scope="module", params=[1, 2])
 def corpus(request, tmp_path_factory):
-    return Corpus(request.param, tmp_path_factory.mktemp("corpus"))
+    return Corpus(request.param, tmp_path_factory.mktemp("corpus"), mixed)
+
+
+@pytest.fixture(scope="module")
+def large(tmp_path_factory):
+    return Corpus(3, tmp_path_factory.mktemp("corpus"), best_first)
 
 
 def lucene_top(corpus, query, k, similarity=None):
@@ -86,7 +104,7 @@ def test_top_k_equals_brute_force(corpus, scoring):
     for query in corpus.queries(repr(scoring), 12):
         weights = scoring.k1, scoring.b, scoring.body_weight, scoring.lambda_ * scoring.scale
         expected = {corpus.ids[i]: score for i, score in plain.scores(corpus.documents, query, *weights).items()}
-        [everything] = corpus.reader.search([query], scoring, 10**6, 1)
+        [everything] = corpus.reader.search([query], scoring, 10**6)
         assert dict(everything) == pytest.approx(expected, abs=2e-5)
         assert list(everything) == sorted(everything, key=lambda hit: (-hit.score, hit.docid.encode()))
         skipping = lucene_top(corpus, corpus.reader.query(query, scoring), 10)
@@ -97,23 +115,36 @@ def test_top_k_equals_brute_force(corpus, scoring):
 @pytest.mark.parametrize("scoring", SETTINGS)
 def test_pruning_changes_nothing(corpus, scoring):
     queries = corpus.queries(3, 300)
-    everything = corpus.reader.search(queries, scoring, 10**6, 1)
-    for k, threads in (1, 1), (10, 2), (100, 3), (1000, 2):
-        for top, full in zip(corpus.reader.search(queries, scoring, k, threads), everything, strict=True):
+    everything = corpus.reader.search(queries, scoring, 10**6)
+    for k in 1, 10, 100, 1000:
+        for top, full in zip(corpus.reader.search(queries, scoring, k), everything, strict=True):
             assert np.array_equal(top.encoded_ids, full.encoded_ids[:k])
             assert np.array_equal(top.scores, full.scores[:k])
 
 
-def test_a_full_cache_changes_nothing(corpus):
+@pytest.mark.parametrize("scoring", SETTINGS[:3])
+def test_a_large_sorted_index_ranks_as_lucene_does(large, scoring):
+    rng = random.Random(8)
+    queries = [*large.queries(9, 40), *(zipf_words(rng, rng.choice([2, 5, 25, 300]), 3000) for _ in range(30))]
+    expected = [lucene_top(large, large.reader.query(query, scoring), 300) for query in queries]
+    for k in 300, 1, 10, 40, 300:  # more terms are decoded each time
+        for ours, theirs in zip(large.reader.search(queries, scoring, k), expected, strict=True):
+            assert ours.scores.tolist() == [score for _, score in theirs[:k]]
+            above_ties = {(large.ids[doc], score) for doc, score in theirs if score > ours.scores[-1]}
+            assert above_ties <= set(ours)
+
+
+@pytest.mark.parametrize("megabytes", [0, 1])
+def test_a_full_cache_changes_nothing(corpus, megabytes):
     code = """
 import json, pathlib, sys
 from lucene_fields.reader import IndexReader
 from lucene_fields.scoring import Scoring
 reader, queries = IndexReader(pathlib.Path(sys.argv[1])), json.load(sys.stdin)
-print([reader.search(queries, Scoring(b=b / 10), 5, 2) for b in range(8)])
+print([reader.search(queries, Scoring(b=b / 10), 5) for b in range(8)])
 """
-    queries, tiny = corpus.queries(7, 100), {"COUNT2QUERY_JAVA_OPTIONS": "-Dcount2query.cacheMegabytes=1"}
-    expected = [corpus.reader.search(queries, Scoring(b=b / 10), 5, 2) for b in range(8)]
+    queries, tiny = corpus.queries(7, 100), {"COUNT2QUERY_JAVA_OPTIONS": f"-Dcount2query.cacheMegabytes={megabytes}"}
+    expected = [corpus.reader.search(queries, Scoring(b=b / 10), 5) for b in range(8)]
     assert python(code, corpus.folder, stdin=json.dumps(queries), env=tiny) == str(expected)
 
 
@@ -123,14 +154,14 @@ def test_lambda_zero_is_exactly_lucenes_bm25(corpus):
     bm25 = java_class("org.apache.lucene.search.similarities.BM25Similarity")(0.9, 0.4)
     for query in corpus.queries(4, 20):
         stock = lucene_top(corpus, generator.buildQuery("contents", whitespace, " ".join(query)), 50, bm25)
-        [ours] = corpus.reader.search([query], Scoring(scale=7.4, table_gamma=0.5, lambda_=0), 50, 1)
+        [ours] = corpus.reader.search([query], Scoring(scale=7.4, table_gamma=0.5, lambda_=0), 50)
         assert ours.scores.tolist() == [score for _, score in stock]
 
 
 def test_anserinis_searcher_ranks_our_query_as_we_do(corpus):
     long = [f"w{i}" for i in range(3000)]
     for query in [*corpus.queries(5, 20), long]:
-        [ours] = corpus.reader.search([query], SETTINGS[1], 20, 1)
+        [ours] = corpus.reader.search([query], SETTINGS[1], 20)
         assert [hit.docid for hit in corpus.stock.search(corpus.reader.query(query, SETTINGS[1]), 20)] == ours.docids
 
 
@@ -152,7 +183,7 @@ def test_a_shard_too_large_for_its_buffer_becomes_several_segments():
         Path(name).mkdir()
         indexer.index_shard(Path("shard.jsonl"), Path(name), sharers)
     assert len(list(Path("many").glob("*.si"))) > 3
-    one, many = (IndexReader(Path(name)).search([["x", "w1", "w9"]], Scoring(), 300, 1) for name in ("one", "many"))
+    one, many = (IndexReader(Path(name)).search([["x", "w1", "w9"]], Scoring(), 300) for name in ("one", "many"))
     assert one == many
 
 

@@ -1,73 +1,58 @@
 package count2query;
 
-import java.util.Arrays;
 import org.apache.lucene.util.ArrayUtil;
 
-/** Documents with their scores so far. The filters take no branch, which would mispredict. */
+/**
+ * Ascending documents with their scores so far. The filters take no branch, which would mispredict.
+ */
 final class Candidates {
-  int[] docs = new int[1024];
-  double[] sums = new double[docs.length];
+  int[] docs = new int[0];
+  double[] sums = new double[0];
+
+  /** Scratch space for a probe, with as much room. */
+  int[] marks = new int[0];
+
   int size;
 
-  /** Adds up the postings of each document, which {@code numbered} places from {@link #size} on. */
-  void append(ScoredPostings postings, DocSet numbered, int end) {
-    docs = ArrayUtil.grow(docs, end);
-    sums = ArrayUtil.grow(sums, end);
-    Arrays.fill(sums, size, end, 0);
-    for (int i = 0; i < postings.size; i++) {
-      int place = numbered.place(postings.docs[i]);
-      docs[place] = postings.docs[i];
-      sums[place] += postings.scores[i];
-    }
-    size = end;
-  }
-
-  /** Moves about {@code count} of the highest into {@code best}, going by a sample. */
-  void moveBest(int count, Candidates best) {
-    int stride = Math.max(count / 16, size / 96) + 1;
-    double[] sample = new double[Math.ceilDiv(size, stride)];
-    Arrays.setAll(sample, i -> sums[i * stride]);
-    Arrays.sort(sample);
-    double least = sample[Math.max(sample.length - 1 - count / stride, 0)];
-    best.docs = ArrayUtil.grow(best.docs, 4 * count);
-    best.sums = ArrayUtil.grow(best.sums, 4 * count);
-    best.size = 0;
-    for (int i = 0; i < size && best.size < 4 * count; i++) {
-      if (sums[i] >= least) {
-        best.docs[best.size] = docs[i];
-        best.sums[best.size++] = sums[i];
-        sums[i] = Double.NEGATIVE_INFINITY; // the next filter drops it
-      }
+  void makeRoom(int count) {
+    if (count >= docs.length) {
+      docs = ArrayUtil.grow(docs, count + 1);
+      sums = ArrayUtil.growExact(sums, docs.length);
+      marks = new int[docs.length];
     }
   }
 
-  void probe(FrequentTerm term, int start, int end) {
+  /** Takes the {@link Postings} in a span whose scores reach {@code needed}. */
+  void fill(long[] postings, int start, int end, double needed) {
+    makeRoom(end - start);
+    int[] docs = this.docs;
+    double[] sums = this.sums;
+    int kept = 0;
     for (int i = start; i < end; i++) {
-      sums[i] += term.score(docs[i]);
+      double score = Postings.score(postings[i]);
+      docs[kept] = Postings.doc(postings[i]);
+      sums[kept] = score;
+      kept += reaches(score, needed);
     }
+    size = kept;
   }
 
-  /** Moves up those whose sums reach {@code needed}, and returns their end. */
-  int keep(int start, int end, double needed) {
-    int kept = start;
-    for (int i = start; i < end; i++) {
-      kept = keepIf(sums[i] - needed, i, kept);
+  /** Drops those whose sums are below {@code needed}. */
+  void keep(double needed) {
+    int[] docs = this.docs;
+    double[] sums = this.sums;
+    int kept = 0;
+    for (int i = 0, end = size; i < end; i++) {
+      double sum = sums[i];
+      docs[kept] = docs[i];
+      sums[kept] = sum;
+      kept += reaches(sum, needed);
     }
-    return kept;
+    size = kept;
   }
 
-  /** The same, where each can still gain as much as {@code more} says. */
-  int keep(int start, int end, double needed, double[] more) {
-    int kept = start;
-    for (int i = start; i < end; i++) {
-      kept = keepIf(sums[i] + more[i - start] - needed, i, kept);
-    }
-    return kept;
-  }
-
-  private int keepIf(double margin, int from, int to) {
-    docs[to] = docs[from];
-    sums[to] = sums[from];
-    return to + (int) (~Double.doubleToRawLongBits(margin) >>> 63);
+  /** 1 or 0. */
+  private static int reaches(double sum, double needed) {
+    return (int) (~Double.doubleToRawLongBits(sum - needed) >>> 63);
   }
 }

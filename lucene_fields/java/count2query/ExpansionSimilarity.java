@@ -58,7 +58,7 @@ public final class ExpansionSimilarity extends Similarity {
       float idf = bm25.idfExplain(collection, terms).getValue().floatValue();
       grid = Math.scalb(1f, Math.getExponent(boost * idf * (gamma + 1)) + 1);
     }
-    return new Part(part, body ? 1 : Math.max(fullByte / 255, Float.MIN_NORMAL), grid);
+    return new Part(part, body ? 1 : Math.max(fullByte / Fields.FULL_BYTE, Float.MIN_NORMAL), grid);
   }
 
   private static final class Part extends SimScorer {

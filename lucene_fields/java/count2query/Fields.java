@@ -16,6 +16,7 @@ final class Fields {
   static final String EXP = "exp";
   static final String RAW = Constants.RAW;
   static final List<String> SCORED = List.of(BODY, EXP);
+  static final int FULL_BYTE = 255;
 
   private Fields() {}
 

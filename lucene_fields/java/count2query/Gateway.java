@@ -51,10 +51,9 @@ public final class Gateway {
     return new ExpandedQuery(terms, (ExpansionSimilarity) similarity);
   }
 
-  public static byte[] search(Object index, String queries, Object similarity, int k, int threads)
-      throws Exception {
-    BatchSearcher searcher = ((OpenIndex) index).searcher;
-    return searcher.search(queries, (ExpansionSimilarity) similarity, k, threads);
+  public static byte[] search(Object index, String queries, Object similarity, int k)
+      throws IOException {
+    return ((OpenIndex) index).searcher.search(queries, (ExpansionSimilarity) similarity, k);
   }
 
   public static int[] frequencies(Object index, String field, String terms, int doc)

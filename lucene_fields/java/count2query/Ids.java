@@ -1,23 +1,48 @@
 package count2query;
 
 import java.io.IOException;
-import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import org.apache.lucene.index.BinaryDocValues;
 import org.apache.lucene.index.IndexReader;
 import org.apache.lucene.index.MultiDocValues;
+import org.apache.lucene.util.BitUtil;
 import org.apache.lucene.util.BytesRef;
 
-/**
- * Documents' ids, read from doc values a page at a time and kept while there is room. In a page they
- * are padded with zeros to one width, so an id is one read from memory.
- */
+/** Documents' ids, read from doc values a page at a time and kept while there is room. */
 final class Ids {
+  /** Ids padded with zeros to {@code width} little-endian words each. */
+  record Padded(long[] words, int width) {
+    int compare(int one, int other) {
+      int start = one * width;
+      int otherStart = other * width;
+      for (int i = 0; i < width; i++) {
+        long word = Long.reverseBytes(words[start + i]);
+        long otherWord = Long.reverseBytes(words[otherStart + i]);
+        if (word != otherWord) {
+          return Long.compareUnsigned(word, otherWord);
+        }
+      }
+      return 0;
+    }
+
+    void copy(int id, byte[] out, int at) {
+      for (int i = 0; i < width; i++) {
+        BitUtil.VH_LE_LONG.set(out, at + Long.BYTES * i, words[id * width + i]);
+      }
+    }
+
+    String text(int id) {
+      byte[] bytes = new byte[Long.BYTES * width];
+      copy(id, bytes, 0);
+      return new BytesRef(bytes).utf8ToString().trim();
+    }
+  }
+
   private static final int PAGE = 256;
 
   private final IndexReader reader;
-  private final AtomicReferenceArray<byte[]> pages;
+  private final AtomicReferenceArray<long[]> pages;
   private final AtomicLong room = new AtomicLong(Runtime.getRuntime().maxMemory() / 8);
 
   Ids(IndexReader reader) {
@@ -25,42 +50,53 @@ final class Ids {
     pages = new AtomicReferenceArray<>(reader.maxDoc() / PAGE + 1);
   }
 
-  /** The ids of these documents, perhaps with zeros after them. */
-  byte[][] of(int[] docs) throws IOException {
-    byte[][] ids = new byte[docs.length][];
+  /** Each loop does little but read, which lets the processor wait for many ids at once. */
+  Padded of(int[] docs) throws IOException {
+    long[][] found = new long[docs.length][];
     for (int i = 0; i < docs.length; i++) {
-      byte[] page = pages.get(docs[i] / PAGE);
-      ids[i] = page == null ? load(docs[i] / PAGE) : page;
+      long[] page = pages.get(docs[i] / PAGE);
+      found[i] = page == null ? load(docs[i] / PAGE) : page;
     }
-    // A loop that does nothing but read lets the processor wait for many ids at once.
-    byte[] firsts = new byte[docs.length];
-    for (int i = 0; i < docs.length; i++) {
-      firsts[i] = ids[i][docs[i] % PAGE * (ids[i].length / PAGE)];
+    int width = 1;
+    for (long[] page : found) {
+      width = Math.max(width, page.length / PAGE);
     }
-    for (int i = 0; i < docs.length; i++) {
-      int width = ids[i].length / PAGE;
-      ids[i] = Arrays.copyOfRange(ids[i], docs[i] % PAGE * width, (docs[i] % PAGE + 1) * width);
-      ids[i][0] = firsts[i];
+    long[] words = new long[Math.multiplyExact(docs.length, width)];
+    for (int word = 0; word < width; word++) {
+      for (int i = 0; i < docs.length; i++) {
+        int own = found[i].length / PAGE;
+        words[i * width + word] = word < own ? found[i][(docs[i] & PAGE - 1) * own + word] : 0;
+      }
     }
-    return ids;
+    return new Padded(words, width);
   }
 
-  private byte[] load(int number) throws IOException {
+  private long[] load(int number) throws IOException {
     BinaryDocValues values = MultiDocValues.getBinaryValues(reader, Fields.ID);
-    BytesRef[] ids = new BytesRef[Math.min(PAGE, reader.maxDoc() - number * PAGE)];
-    int width = 0;
-    for (int i = 0; i < ids.length; i++) {
+    long[] page = new long[PAGE];
+    for (int i = 0; i < Math.min(PAGE, reader.maxDoc() - number * PAGE); i++) {
       values.advanceExact(number * PAGE + i);
-      ids[i] = BytesRef.deepCopyOf(values.binaryValue());
-      width = Math.max(width, ids[i].length);
+      BytesRef id = values.binaryValue();
+      page = widened(page, Math.ceilDiv(id.length, Long.BYTES));
+      for (int at = 0, start = i * (page.length / PAGE); at < id.length; at++) {
+        page[start + at / Long.BYTES] |= (id.bytes[id.offset + at] & 255L) << Byte.SIZE * at;
+      }
     }
-    byte[] page = new byte[PAGE * width];
-    for (int i = 0; i < ids.length; i++) {
-      System.arraycopy(ids[i].bytes, 0, page, i * width, ids[i].length);
-    }
-    if (room.addAndGet(-page.length) > 0) {
+    if (room.addAndGet(-(long) Long.BYTES * page.length) > 0) {
       pages.set(number, page);
     }
     return page;
+  }
+
+  private static long[] widened(long[] page, int width) {
+    int before = page.length / PAGE;
+    if (width <= before) {
+      return page;
+    }
+    long[] wider = new long[PAGE * width];
+    for (int i = 0; i < PAGE; i++) {
+      System.arraycopy(page, i * before, wider, i * width, before);
+    }
+    return wider;
   }
 }

@@ -37,7 +37,7 @@ final class InvertedField extends Terms {
 
   /** The array must go on for eight bytes past the term's start. */
   void add(BytesRef term, int frequency) {
-    if (frequency < 1 || frequency > 255) {
+    if (frequency < 1 || frequency > Fields.FULL_BYTE) {
       throw new IllegalArgumentException("a weight is " + frequency + ", not from 1 to 255");
     }
     if (tokens % PAGE == 0) {

@@ -90,7 +90,7 @@ final class OpenIndex implements Closeable {
 
   @Override
   public void close() throws IOException {
-    FrequentTerms.forget(this);
+    TermCache.forget(this);
     IOUtils.close(reader, directory);
   }
 }

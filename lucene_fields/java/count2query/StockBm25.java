@@ -54,7 +54,8 @@ final class StockBm25 {
     IndexSearcher searcher = new IndexSearcher(index.reader);
     searcher.setSimilarity(new BM25Similarity(k1, b));
     Query query =
-        new BagOfWordsQueryGenerator().buildQuery(Fields.BODY, IndexCollection.DEFAULT_ANALYZER, text);
+        new BagOfWordsQueryGenerator()
+            .buildQuery(Fields.BODY, IndexCollection.DEFAULT_ANALYZER, text);
     Weight weight = searcher.createWeight(searcher.rewrite(query), ScoreMode.COMPLETE, 1);
     List<Integer> ascending =
         IntStream.range(0, docs.length).boxed().sorted(Comparator.comparing(i -> docs[i])).toList();

@@ -32,7 +32,8 @@ final class TermScores {
     for (int i = 0; i < wanted.length; i++) {
       Term term = new Term(field, Fields.fit(new BytesRef(wanted[i])));
       PostingsEnum postings = leaf.reader().postings(term, PostingsEnum.FREQS);
-      boolean holds = postings != null && postings.advance(doc - leaf.docBase) == doc - leaf.docBase;
+      boolean holds =
+          postings != null && postings.advance(doc - leaf.docBase) == doc - leaf.docBase;
       frequencies[i] = holds ? postings.freq() : 0;
     }
     return frequencies;
@@ -42,13 +43,11 @@ final class TermScores {
   static float[] parts(OpenIndex index, String repeated, ExpansionSimilarity similarity, int doc)
       throws IOException {
     Map.Entry<BytesRef, Integer> term = ExpandedQuery.count(repeated).entrySet().iterator().next();
-    var found = new ScoredPostings(index).find(term.getKey(), term.getValue(), similarity);
     float[] parts = new float[Fields.SCORED.size()];
-    for (int i = 0; i < parts.length && found != null; i++) {
-      int frequency = frequencies(index, Fields.SCORED.get(i), repeated, doc)[0];
-      if (frequency > 0 && similarity.fields().contains(Fields.SCORED.get(i))) {
-        parts[i] = found.scorers()[i].score(frequency, index.norms[doc]);
-      }
+    for (StoredList list : new TermFinder(index).find(term.getKey(), term.getValue(), similarity)) {
+      Candidates found = new Candidates();
+      list.collect(doc, doc + 1, 0, found);
+      parts[Fields.SCORED.indexOf(list.field)] = found.size > 0 ? (float) found.sums[0] : 0;
     }
     return parts;
   }
@@ -64,29 +63,31 @@ final class TermScores {
       return null;
     }
     LeafReaderContext leaf = index.leaves.get(segment);
-    ScoredPostings postings = new ScoredPostings(index);
+    TermFinder finder = new TermFinder(index);
+    Candidates postings = new Candidates();
+    int end = leaf.docBase + leaf.reader().maxDoc();
     List<String> terms = new ArrayList<>();
-    try (var out = new DataOutputStream(new BufferedOutputStream(Files.newOutputStream(Path.of(file))))) {
+    try (var out =
+        new DataOutputStream(new BufferedOutputStream(Files.newOutputStream(Path.of(file))))) {
       for (BytesRef term : termsOf(leaf)) {
-        ScoredPostings.Found found = postings.find(term, 1, similarity);
-        if (found == null || term.bytes[0] == ' ') { // no other engine knows our digests
+        List<StoredList> lists = finder.find(term, 1, similarity);
+        if (lists.isEmpty() || term.bytes[0] == ' ') { // no other engine knows our digests
           continue;
         }
-        postings.size = 0;
-        postings.append(found, leaf);
-        for (int i = 0; i < postings.size; i++) {
-          out.writeInt(postings.docs[i] - leaf.docBase);
-          out.writeInt(terms.size());
-          out.writeFloat(postings.scores[i]);
+        for (StoredList list : lists) {
+          list.collect(leaf.docBase, end, 0, postings);
+          list.rewind();
+          for (int i = 0; i < postings.size; i++) {
+            out.writeInt(postings.docs[i] - leaf.docBase);
+            out.writeInt(terms.size());
+            out.writeFloat((float) postings.sums[i]);
+          }
         }
         terms.add(term.utf8ToString());
       }
     }
-    List<String> ids = new ArrayList<>();
-    int[] docs = IntStream.range(leaf.docBase, leaf.docBase + leaf.reader().maxDoc()).toArray();
-    for (byte[] id : index.ids.of(docs)) {
-      ids.add(new BytesRef(id).utf8ToString().trim());
-    }
+    Ids.Padded padded = index.ids.of(IntStream.range(leaf.docBase, end).toArray());
+    List<String> ids = IntStream.range(0, end - leaf.docBase).mapToObj(padded::text).toList();
     return String.join(" ", terms) + "\n" + String.join(" ", ids);
   }
 

@@ -1,9 +1,9 @@
 package count2query;
 
-import java.io.IOException;
 import java.util.Arrays;
 import org.apache.lucene.util.ArrayUtil;
-import org.apache.lucene.util.BitUtil;
+import org.apache.lucene.util.FixedBitSet;
+import org.apache.lucene.util.IntsRefBuilder;
 
 /**
  * The best k documents, offered in any order. All that tie with the kth are kept until the end,
@@ -21,25 +21,64 @@ final class TopHits {
   private int k;
   private int trimAt;
 
+  /** The documents offered so far, as a set and as the list by which it is emptied. */
+  private final FixedBitSet offered;
+
+  private final IntsRefBuilder offers = new IntsRefBuilder();
+
+  TopHits(int maxDoc) {
+    offered = new FixedBitSet(maxDoc);
+  }
+
   void reset(int k) {
     this.k = k;
     size = 0;
     floor = -1;
     trimAt = k;
-  }
-
-  void offer(int doc, double score) {
-    if (size == hits.length) {
-      hits = ArrayUtil.grow(hits);
+    for (int i = 0; i < offers.length(); i++) {
+      offered.clear(offers.intAt(i));
     }
-    hits[size++] = (long) Float.floatToRawIntBits((float) score) << 32 | doc;
+    offers.clear();
   }
 
-  /** Raises {@link #floor}, if enough has been offered since it last rose to pay for that. */
-  void tighten() {
+  /**
+   * Only a document's first offer counts. {@link #floor} rises when enough came to pay for that.
+   */
+  void offer(Candidates scored) {
+    hits = ArrayUtil.grow(hits, size + scored.size);
+    for (int i = 0; i < scored.size; i++) {
+      int doc = scored.docs[i];
+      if (!offered.getAndSet(doc)) {
+        offers.append(doc);
+        hits[size++] = (long) Float.floatToRawIntBits((float) scored.sums[i]) << 32 | doc;
+      }
+    }
     if (size >= trimAt) {
       trim();
     }
+  }
+
+  /**
+   * A score that k documents will very likely reach, if those before {@code end}, which have been
+   * ranked, are a fair sample. Nothing but speed depends on it.
+   */
+  double guessFloor(int end) {
+    double expected = (double) k * end / offered.length();
+    double rank =
+        expected + 2 * Math.sqrt(expected) + 3; // two standard deviations, and more if few
+    if (rank >= k || rank > size) {
+      return floor;
+    }
+    int sampled = 0;
+    for (int i = 0; i < size; i++) { // moves the sample to the front
+      long hit = hits[i];
+      hits[i] = hits[sampled];
+      hits[sampled] = hit;
+      sampled += ((int) hit - end) >>> 31;
+    }
+    return rank > sampled
+        ? floor
+        : Math.nextDown(Float.intBitsToFloat(cutBits(sampled, (int) rank)));
   }
 
   /** Raises {@link #floor} to just under the kth score. */
@@ -47,7 +86,7 @@ final class TopHits {
     if (size < k) {
       return;
     }
-    int cut = cutBits();
+    int cut = cutBits(size, k);
     int kept = 0;
     for (int i = 0; i < size; i++) {
       long hit = hits[i];
@@ -60,7 +99,7 @@ final class TopHits {
   }
 
   /** The bits of a score that k hits reach, and few more: one step of a histogram over them all. */
-  private int cutBits() {
+  private int cutBits(int size, int k) {
     int low = Integer.MAX_VALUE;
     int high = 0;
     for (int i = 0; i < size; i++) {
@@ -79,46 +118,9 @@ final class TopHits {
     return low + (step << shift);
   }
 
-  /**
-   * The hits, best first; the smaller id, as UTF-8 bytes, wins a tie. They are little-endian: an int
-   * with their number, an int with a length that every id fits, a float for each, and each id padded
-   * with zeros to that length.
-   */
-  byte[] finish(Ids source) throws IOException {
+  /** The best k and a few more, in no order, each as the bits of its score above its document. */
+  long[] finish() {
     trim();
-    for (int i = 0; i < size; i++) {
-      hits[i] = ~hits[i];
-    }
-    Arrays.sort(hits, 0, size);
-    int[] docs = new int[size];
-    for (int i = 0; i < size; i++) {
-      docs[i] = (int) ~hits[i];
-    }
-    byte[][] ids = source.of(docs);
-    for (int start = 0, end = 1; start < size; start = end++) {
-      while (end < size && hits[end] >> 32 == hits[start] >> 32) {
-        end++;
-      }
-      if (end - start > 1) {
-        Arrays.sort(ids, start, end, Arrays::compareUnsigned);
-      }
-    }
-    return pack(ids, Math.min(k, size));
-  }
-
-  private byte[] pack(byte[][] ids, int count) {
-    int width = 1;
-    for (int i = 0; i < count; i++) {
-      width = Math.max(width, ids[i].length);
-    }
-    int idsStart = Integer.BYTES * (2 + count);
-    byte[] out = new byte[Math.toIntExact(idsStart + (long) width * count)];
-    BitUtil.VH_LE_INT.set(out, 0, count);
-    BitUtil.VH_LE_INT.set(out, Integer.BYTES, width);
-    for (int i = 0; i < count; i++) {
-      BitUtil.VH_LE_INT.set(out, Integer.BYTES * (2 + i), (int) (~hits[i] >>> 32));
-      System.arraycopy(ids[i], 0, out, idsStart + width * i, ids[i].length);
-    }
-    return out;
+    return Arrays.copyOf(hits, size);
   }
 }

@@ -1,0 +1,102 @@
+package count2query;
+
+import java.io.IOException;
+import java.util.Arrays;
+import org.apache.lucene.util.BitUtil;
+import org.apache.lucene.util.IntroSorter;
+
+/** Hits in their final order: best first, and the smaller id, as UTF-8 bytes, first in a tie. */
+final class HitList extends IntroSorter {
+  private static final int FEW = 64;
+
+  private final long[] hits;
+  private final int[] order;
+  private final Ids.Padded ids;
+  private int pivot;
+
+  /** Each hit is the bits of a score above a document. */
+  HitList(long[] unsorted, Ids source) throws IOException {
+    hits = byScore(unsorted);
+    int[] docs = new int[hits.length];
+    order = new int[hits.length];
+    for (int i = 0; i < hits.length; i++) {
+      docs[i] = (int) hits[hits.length - 1 - i];
+      order[i] = i;
+    }
+    ids = source.of(docs);
+    for (int start = 0, end = 1; start < hits.length; start = end++) {
+      while (end < hits.length && scoreBits(end) == scoreBits(start)) {
+        end++;
+      }
+      if (end - start > 1) {
+        sort(start, end);
+      }
+    }
+  }
+
+  private int scoreBits(int rank) {
+    return (int) (hits[hits.length - 1 - rank] >>> 32);
+  }
+
+  /** Ascending. For many, a radix sort, which has no branch to mispredict. */
+  private static long[] byScore(long[] hits) {
+    if (hits.length <= FEW) {
+      Arrays.sort(hits);
+      return hits;
+    }
+    long[] sorted = new long[hits.length];
+    for (int shift = Integer.SIZE; shift < Long.SIZE; shift += 2 * Byte.SIZE) {
+      sortByByte(hits, shift, sorted);
+      sortByByte(sorted, shift + Byte.SIZE, hits);
+    }
+    return hits;
+  }
+
+  private static void sortByByte(long[] values, int shift, long[] out) {
+    int[] starts = new int[257];
+    for (long value : values) {
+      starts[((int) (value >>> shift) & 255) + 1]++;
+    }
+    for (int i = 1; i < starts.length; i++) {
+      starts[i] += starts[i - 1];
+    }
+    for (long value : values) {
+      out[starts[(int) (value >>> shift) & 255]++] = value;
+    }
+  }
+
+  /**
+   * The first k, little-endian: an int with their number, an int with a length that every id fits,
+   * a float for each, and each id padded with zeros to that length.
+   */
+  byte[] pack(int k) {
+    int count = Math.min(k, hits.length);
+    int width = Long.BYTES * ids.width();
+    int idsStart = Integer.BYTES * (2 + count);
+    byte[] out = new byte[Math.toIntExact(idsStart + (long) width * count)];
+    BitUtil.VH_LE_INT.set(out, 0, count);
+    BitUtil.VH_LE_INT.set(out, Integer.BYTES, width);
+    for (int i = 0; i < count; i++) {
+      BitUtil.VH_LE_INT.set(out, Integer.BYTES * (2 + i), scoreBits(i));
+      ids.copy(order[i], out, idsStart + width * i);
+    }
+    return out;
+  }
+
+  @Override
+  protected void setPivot(int i) {
+    pivot = order[i];
+  }
+
+  @Override
+  protected int comparePivot(int i) {
+    return ids.compare(pivot, order[i]);
+  }
+
+  @Override
+  protected void swap(int i, int j) {
+    int held = order[i];
+    order[i] = order[j];
+    order[j] = held;
+  }
+}
