@@ -26,7 +26,7 @@ class Lexicon:
         self.terms.add(known)
         self._analyzer = analyzer
         self._chunks = StringPool()
-        self._spellings = Ragged(np.zeros(0, np.uint32), np.zeros(1, np.int64))
+        self._spellings = Ragged(np.zeros(0, np.uint32), np.zeros(1, np.uint32))
         self._folding = np.full(256, _WHOLE, np.int16)
         self._folding[:128] = [code or _BREAK for code in analyzer.ascii_folding()]
         self._folding[list(BLANKS.encode())] = _BLANK
@@ -39,10 +39,10 @@ class Lexicon:
     def encode(self, texts: Sequence[str]) -> Ragged:
         """Each text's terms, in order."""
         text, ends = pack(texts)
-        folded, spans = np.empty_like(text), np.empty((2, len(text) // 2 + len(ends)), np.int64)
+        folded, edges = np.empty_like(text), np.empty(len(text) + 2 * len(ends), np.int64)
         offsets, known = np.zeros(len(ends), np.int64), self._chunks.size
-        count = _cut(text, ends, self._folding, folded, spans, offsets)
-        chunks = self._chunks.add_spans(folded, spans[0, :count], spans[1, :count])
+        count = _cut(text, ends, self._folding, folded, edges, offsets)
+        chunks = self._chunks.add_spans(folded, edges[:count], 2)
         if self._chunks.size > known:
             self._learn(known)
         terms = np.empty(total_length(chunks, self._spellings.offsets), np.uint32)
@@ -61,34 +61,29 @@ class Lexicon:
 
 
 @kernel
-def _cut(text: Array, ends: Array, folding: Array, folded: Array, spans: Array, offsets: Array) -> int:
-    """Fold the text, and note where each chunk starts and stops. ASCII takes no branch."""
-    starts, stops, count = spans[0], spans[1], np.uint64(0)
+def _cut(text: Array, ends: Array, folding: Array, folded: Array, edges: Array, offsets: Array) -> int:
+    """Fold the text, and list where each chunk starts and then where it stops. ASCII takes no branch."""
+    count = np.uint64(0)
     for row in range(len(ends) - 1):
         at, end, inside, first = np.uint64(ends[row]), np.uint64(ends[row + 1]), False, count
-        start = at
         while at < end:
             code = folding[text[at]]
             if code == _WHOLE:
-                start = at
-                while start > ends[row] and folding[text[start - _ONE]] != _BLANK:
-                    start -= _ONE
-                while count > first and starts[count - _ONE] >= start:
+                while at > ends[row] and folding[text[at - _ONE]] != _BLANK:
+                    at -= _ONE
+                while count > first and edges[count - _ONE] >= at:
                     count -= _ONE
-                at = start
+                edges[count], count, inside = at, count + _ONE, True
                 while at < end and folding[text[at]] != _BLANK:
                     folded[at] = text[at]
                     at += _ONE
-                inside = True
                 continue
-            folded[at], starts[count], stops[count] = code, start, at
-            at += _ONE
-            count += np.uint64(inside & (code < 0))
-            inside = code >= 0
-            start = start if inside else at
-        starts[count], stops[count] = start, end
+            folded[at], edges[count] = code, at
+            count += np.uint64(inside != (code >= 0))
+            at, inside = at + _ONE, code >= 0
+        edges[count] = end
         count += np.uint64(inside)
-        offsets[row + 1] = count
+        offsets[row + 1] = count >> _ONE
     return int(np.int64(count))
 
 
@@ -99,8 +94,11 @@ def _spell(chunks: Array, offsets: Array, spellings: Array, starts: Array, terms
     for row in range(1, len(offsets)):
         for chunk in chunks[begin : offsets[row]]:
             at, stop = starts[chunk], starts[chunk + np.uint32(1)]
-            while at < stop:
-                terms[np.uint64(count)] = spellings[np.uint64(at)]
+            if stop - at == 1:  # as nearly all are, and a loop costs more
+                terms[np.uint64(count)] = spellings[at]
                 count += 1
-                at += 1
+                continue
+            for term in spellings[at:stop]:
+                terms[np.uint64(count)] = term
+                count += 1
         begin, offsets[row] = offsets[row], count

@@ -11,6 +11,8 @@ from expander.instructions import BLOCK, copy_block, load_word, prefetch
 
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 _HALF = np.uint64(32)
+_INLINE = 11
+_LOW_BYTES = np.array([256**count - 1 for count in range(9)], np.uint64)
 _AHEAD = 64  # slots are fetched this many at a time, since nearly all of the cost is waiting for them
 _needs_escape = re.compile(rb'["\\\x00-\x1f]').search
 
@@ -18,15 +20,15 @@ _needs_escape = re.compile(rb'["\\\x00-\x1f]').search
 class StringPool:
     """Strings get the numbers 0, 1, 2... in order of arrival.
 
-    A slot holds a key, `length << 32 | number + 1` and the string's last 8 bytes. For a string of up to
-    16 bytes those settle what it is, so most look-ups touch the slot and nothing else.
+    A slot is two words. For a string of up to 11 bytes they hold all of it and its length, above its
+    number + 1, so most look-ups touch the slot and nothing else. For a longer one, the first is a hash.
     """
 
     def __init__(self) -> None:
-        self.slots = np.zeros((1024, 3), np.uint64)
+        self.slots = np.zeros((1024, 2), np.uint64)
         self.data = np.zeros(4096, np.uint8)
         self.offsets = np.zeros(513, np.int64)
-        self._keys = np.zeros(_AHEAD, np.uint64)
+        self._keys = np.zeros((_AHEAD, 2), np.uint64)
         self.size = 0
         self.plain = True  # no string given to `add` needs an escape in JSON
 
@@ -34,22 +36,29 @@ class StringPool:
         """The number of each string, new or not."""
         data, offsets = pack(strings)
         self.plain &= not _needs_escape(data.data)
-        return self.add_spans(data, offsets[:-1], offsets[1:])
+        return self.add_spans(data, offsets, 1)
 
-    def add_spans(self, data: Array, starts: Array, stops: Array) -> Array:
-        """`add` for spans of bytes. `data` must go on for a BLOCK past the last."""
-        numbers, done = np.empty(len(starts), np.uint32), 0
+    def add_spans(self, data: Array, edges: Array, step: int) -> Array:
+        """`add` for the bytes from every `step`th edge to the next. `data` must go on for a BLOCK past the last."""
+        numbers, done = np.empty((len(edges) + step - 2) // step, np.uint32), 0
         while True:
             done, self.size = _add(
-                self.slots, self.data, self.offsets, self.size, data, starts, stops, done, self._keys, numbers
+                self.slots, self.data, self.offsets, self.size, data, edges, step, done, self._keys, numbers
             )
             if done == len(numbers):
                 return numbers
-            self.data = grown(self.data, int(self.offsets[self.size] + stops[done] - starts[done]) + BLOCK)
+            length = edges[step * done + 1] - edges[step * done]
+            self.data = grown(self.data, int(self.offsets[self.size] + length) + BLOCK)
             if self.size == len(self.slots) // 2:
-                self.slots, old = np.zeros((2 * len(self.slots), 3), np.uint64), self.slots
-                self.offsets = grown(self.offsets, len(self.slots) // 2 + 1)
-                _rehash(old, self.slots)
+                self._enlarge()
+
+    def _enlarge(self) -> None:
+        """Strings go back in as they came, so the common ones, which came early, are found at the first try."""
+        data, offsets = self.data, self.offsets[: self.size + 1]
+        self.slots, self.size = np.zeros((2 * len(self.slots), 2), np.uint64), 0
+        self.offsets = np.zeros(len(self.slots) // 2 + 1, np.int64)
+        self.data = np.zeros_like(data)
+        self.add_spans(data, offsets, 1)
 
     def __getitem__(self, number: int) -> str:
         return self.data[self.offsets[number] : self.offsets[number + 1]].tobytes().decode()
@@ -61,24 +70,20 @@ class StringPool:
 
 
 @inlined
-def _home(key: np.uint64, slots: Array) -> np.uint64:
-    mixed = (key ^ (key >> _HALF)) * _MIX
+def _home(head: np.uint64, tail: np.uint64, slots: Array) -> np.uint64:
+    mixed = (head ^ (head >> _HALF) ^ tail) * _MIX
     return (mixed >> _HALF) & np.uint64(len(slots) - 1)
 
 
 @inlined
-def _tail(data: Array, start: int, length: int) -> Scalar:
-    word = load_word(data, start + max(length - 8, 0))
-    return word << np.uint64(8 * max(8 - length, 0)) if length else np.uint64(0)
-
-
-@inlined
-def _key(data: Array, start: int, length: int) -> Scalar:
-    """Up to 16 bytes, the key and the tail together give back the string."""
-    key = _tail(data, start, length) * _MIX + load_word(data, start) * np.uint64(length > 8)
-    for at in range(start + 8, start + length - 8, 8):
-        key = (key ^ (key >> _HALF)) * _MIX + load_word(data, at)
-    return key
+def _key(data: Array, start: int, length: int) -> tuple[Scalar, Scalar]:
+    """A slot's two words, without the number."""
+    head = load_word(data, start) & _LOW_BYTES[np.uint64(min(length, 8))]
+    tail = load_word(data, start + 8) & _LOW_BYTES[np.uint64(min(max(length - 8, 0), _INLINE - 8))]
+    if length > _INLINE:
+        for at in range(start + 8, start + length, 8):
+            head = (head ^ (head >> _HALF)) * _MIX + load_word(data, min(at, start + length - 8))
+    return head, (tail << np.uint64(8) | np.uint64(min(length, _INLINE + 1))) << _HALF
 
 
 @inlined
@@ -92,43 +97,35 @@ def _same(one: Array, start: int, other: Array, other_start: int, length: int) -
 
 @kernel
 def _add(
-    slots: Array, data: Array, offsets: Array, size: int, text: Array, starts: Array, stops: Array, first: int,
+    slots: Array, data: Array, offsets: Array, size: int, text: Array, edges: Array, step: int, first: int,
     keys: Array, numbers: Array,
 ) -> tuple[int, int]:  # fmt: skip
     """Stops at a new string that there is no room for. Returns that row, and the pool's size."""
-    for row in range(first, len(numbers)):
-        if (row - first) % _AHEAD == 0:
-            for later in range(row, min(row + _AHEAD, len(numbers))):
-                keys[later - row] = _key(text, starts[later], stops[later] - starts[later])
-                prefetch(slots, 3 * np.int64(_home(keys[later - row], slots)))
-        start, length, key = starts[row], stops[row] - starts[row], keys[(row - first) % _AHEAD]
-        tail = _tail(text, start, length)
-        slot, number = _home(key, slots), size
-        while slots[slot, 1]:
-            if slots[slot, 0] == key and slots[slot, 1] >> _HALF == np.uint64(length) and slots[slot, 2] == tail:
-                found = int(np.int64(np.uint32(slots[slot, 1]))) - 1
-                if length <= 16 or _same(text, start, data, offsets[found], length):
-                    number = found
-                    break
-            slot = (slot + np.uint64(1)) & np.uint64(len(slots) - 1)
-        if number == size:
-            if size == len(slots) // 2 or offsets[size] + length + BLOCK > len(data):
-                return row, size
-            for done in range(0, length, BLOCK):
-                copy_block(data, offsets[size] + done, text, start + done)
-            slots[slot, 0], slots[slot, 1] = key, (np.uint64(length) << _HALF) | np.uint64(size + 1)
-            slots[slot, 2] = tail
-            offsets[size + 1] = offsets[size] + length
-            size += 1
-        numbers[row] = number
+    for batch in range(first, len(numbers), _AHEAD):
+        count, spans, found = min(_AHEAD, len(numbers) - batch), edges[step * batch :], numbers[batch:]
+        for i in range(count):
+            start = spans[np.uint64(step * i)]
+            keys[i, 0], keys[i, 1] = head, tail = _key(text, start, spans[np.uint64(step * i + 1)] - start)
+            prefetch(slots, 2 * np.int64(_home(head, tail, slots)))
+        for i in range(count):
+            head, tail, start = keys[i, 0], keys[i, 1], spans[np.uint64(step * i)]
+            slot, length = _home(head, tail, slots), spans[np.uint64(step * i + 1)] - start
+            while slots[slot, 1]:
+                if slots[slot, 0] == head and (slots[slot, 1] ^ tail) >> _HALF == 0:
+                    if length <= _INLINE:
+                        break
+                    number = np.uint32(slots[slot, 1])
+                    held = offsets[number - 1]
+                    if offsets[number] - held == length and _same(text, start, data, held, length):
+                        break
+                slot = (slot + np.uint64(1)) & np.uint64(len(slots) - 1)
+            if not slots[slot, 1]:
+                if size == len(slots) // 2 or offsets[size] + length + BLOCK > len(data):
+                    return batch + i, size
+                for done in range(0, length, BLOCK):
+                    copy_block(data, offsets[size] + done, text, start + done)
+                offsets[size + 1] = offsets[size] + length
+                size += 1
+                slots[slot, 0], slots[slot, 1] = head, tail | np.uint64(size)
+            found[i] = np.uint32(slots[slot, 1]) - np.uint32(1)
     return len(numbers), size
-
-
-@kernel
-def _rehash(old: Array, new: Array) -> None:
-    for i in range(len(old)):
-        if old[i, 1]:
-            slot = _home(old[i, 0], new)
-            while new[slot, 1]:
-                slot = (slot + np.uint64(1)) & np.uint64(len(new) - 1)
-            new[slot, 0], new[slot, 1], new[slot, 2] = old[i, 0], old[i, 1], old[i, 2]
