@@ -31,7 +31,7 @@ def encodable(text: str) -> str:
 
 
 class Analyzer:
-    """The base of the three analyzers. Threads may share one."""
+    """Threads may share one."""
 
     name: str
 
@@ -47,7 +47,7 @@ class Analyzer:
 
     def ascii_folding(self) -> bytes:
         """For each ASCII code, a code that gives the same terms, or 0 where it only ends a word."""
-        raise NotImplementedError
+        return bytes(0 if chr(code) in BLANKS else code for code in range(128))
 
     def describe(self) -> dict[str, Any]:
         """JSON from which `restore` makes this analyzer again, with no download."""
@@ -55,6 +55,13 @@ class Analyzer:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return restore, (self.describe(),)
+
+
+class Finished(Analyzer):
+    """For text that has been analysed already, such as a shard's."""
+
+    def split(self, text: str) -> list[str]:
+        return _unbroken_runs(text)
 
 
 class Words(Analyzer):
@@ -105,9 +112,6 @@ class WordPieces(Analyzer):
         runs = _unbroken_runs(encodable(text))
         pieces = self._tokenizer.encode(runs, is_pretokenized=True, add_special_tokens=False).tokens
         return " ".join(pieces).split()  # a term never holds white space, whatever the tokenizer
-
-    def ascii_folding(self) -> bytes:
-        return bytes(0 if chr(code) in BLANKS else code for code in range(128))
 
     def describe(self) -> dict[str, Any]:
         return {"analyzer": self.name, "tokenizer": self._definition}

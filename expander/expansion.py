@@ -11,9 +11,6 @@ from expander.tally import Counter
 from expander.votes import Votes
 from expander.weighting import Weighting
 
-# A web collection's vocabulary never stops growing, so the lexicon starts again at this size.
-MAX_CHUNKS = 1_000_000
-
 
 class Expanded(NamedTuple):
     """A batch of documents as numbers into `vocabulary`."""
@@ -27,13 +24,12 @@ class Expanded(NamedTuple):
 
 class Expander:
     def __init__(self, analyzer: Analyzer, votes: Votes, weighting: Weighting) -> None:
-        self._analyzer, self._known, self._weighting = analyzer, votes.terms, weighting
+        self._weighting = weighting
         self._lexicon = Lexicon(analyzer, votes.terms)
         self._counter = Counter(votes)
 
     def expand(self, texts: Sequence[str], m: int) -> Expanded:
-        if self._lexicon.chunks_seen > MAX_CHUNKS:
-            self._lexicon = Lexicon(self._analyzer, self._known)
+        self._lexicon = self._lexicon.bounded()
         return self._expand(self._lexicon.encode(texts), m)
 
     def expand_terms(self, terms: Sequence[str], m: int) -> Expanded:

@@ -14,6 +14,7 @@ from expander.analyzers import BLANKS, Analyzer
 from expander.arrays import Array, Ragged, grown, kernel, pack, total_length
 from expander.string_pool import StringPool
 
+MAX_CHUNKS = 1_000_000  # a web collection's vocabulary never stops growing
 _BLANK, _BREAK, _WHOLE = -1, -2, -3
 _ONE = np.uint64(1)
 
@@ -24,7 +25,7 @@ class Lexicon:
     def __init__(self, analyzer: Analyzer, known: Sequence[str] = ()) -> None:
         self.terms = StringPool()
         self.terms.add(known)
-        self._analyzer = analyzer
+        self._analyzer, self._known = analyzer, known
         self._chunks = StringPool()
         self._spellings = Ragged(np.zeros(0, np.uint32), np.zeros(1, np.uint32))
         self._folding = np.full(256, _WHOLE, np.int16)
@@ -32,9 +33,9 @@ class Lexicon:
         self._folding[list(BLANKS.encode())] = _BLANK
         self._folding[0] = _WHOLE
 
-    @property
-    def chunks_seen(self) -> int:
-        return self._chunks.size
+    def bounded(self) -> "Lexicon":
+        """This one, or a new one in place of one that has grown too large."""
+        return self if self._chunks.size <= MAX_CHUNKS else Lexicon(self._analyzer, self._known)
 
     def encode(self, texts: Sequence[str]) -> Ragged:
         """Each text's terms, in order."""

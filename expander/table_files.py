@@ -1,5 +1,6 @@
 """A table's folder, on disk or on the Hugging Face Hub."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from os import PathLike
@@ -21,6 +22,7 @@ ROWS = "table.jsonl.gz"
 # A ranked table has no file called ROWS, so that even a reader that ignores the version cannot misread it.
 RANKED_ROWS = "votes.jsonl.gz"
 FILES = (CONFIG, EXAMPLES, CANDIDATES, ROWS, RANKED_ROWS, ranked_files.MODEL, ranked_files.STATISTICS)
+FILE_PATTERN = "|".join(map(re.escape, FILES))
 RECIPE_VERSION, RANKED_VERSION = 1, 2
 # Under `stats`, this key marks a table as ours. Other writers' key names are unknown, so none is read.
 _SEAL = "count2query_sha256"

@@ -4,6 +4,7 @@ import hashlib
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 from count2query.formats import files, sources
@@ -30,9 +31,8 @@ class Part:
     rows: tuple[Rows, ...] = ()
 
     def read(self) -> Iterator[Rows]:
-        yield from self.rows
-        for span in self.spans:
-            yield from files.read(span, self.schema)
+        for rows in chain(self.rows, *(files.read(span, self.schema) for span in self.spans)):
+            yield from rows.in_pieces()
 
     def fingerprint(self) -> str:
         """Differs whenever the content may."""

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from expander.errors import InputError
 
 MAX_ID_CHARACTERS = 512
 _BAD_IN_ID = re.compile(r"[\s\x00-\x1f\x7f\ufeff\ud800-\udfff]").search
-_BLOCK = 1 << 20
+_BLOCK = _MAX_BATCH_CHARACTERS = 1 << 20
 
 
 class Origin(NamedTuple):
@@ -79,6 +79,16 @@ class Rows:
     @property
     def size(self) -> int:
         return sum(sum(map(len, column)) + len(column) for column in self.columns.values())
+
+    def in_pieces(self) -> Iterator["Rows"]:
+        """Readers that count records make a vast batch of long documents, and its arrays would be vaster."""
+        if len(self.lines) == 1 or self.size <= _MAX_BATCH_CHARACTERS:
+            yield self
+            return
+        middle = len(self.lines) // 2
+        for half in slice(middle), slice(middle, None):
+            columns = {role: column[half] for role, column in self.columns.items()}
+            yield from Rows(self.origin, self.lines[half], columns).in_pieces()
 
 
 def _is_number(text: str) -> bool:

@@ -4,7 +4,6 @@ from typing import Any
 
 from count2query.formats.sources import Source
 from count2query.jobs import methods, publishing, training_data
-from count2query.jobs.expand import TABLE_FILES
 from count2query.jobs.publishing import Kind, Location
 from count2query.jobs.workers import working
 from expander import analyzers, table_files
@@ -12,7 +11,7 @@ from expander.ranked.trial import MAX_POOL
 from expander.table import Table
 from expander.votes_files import CANDIDATES
 
-TABLE = Kind("a table", (table_files.CONFIG, table_files.EXAMPLES, CANDIDATES), TABLE_FILES)
+TABLE = Kind("a table", (table_files.CONFIG, table_files.EXAMPLES, CANDIDATES), table_files.FILE_PATTERN)
 
 
 def train(

@@ -154,8 +154,10 @@ def test_a_second_writer_is_refused(old, table):
         assert workspace.staged.exists()
 
 
-@pytest.mark.parametrize("limit", [20_000, 140_000])
-def test_a_full_disk_leaves_the_old_index(limit, old, table):
+@pytest.mark.parametrize(("limit", "cause"), [(20_000, "make room"), (250_000, "java.io.IOException")])
+def test_a_full_disk_leaves_the_old_index(limit, cause, old, table):
+    write_tsv(Path("c.tsv"), random_passages(2, 12_000))
+
     def cap():
         resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))
 
@@ -163,24 +165,26 @@ def test_a_full_disk_leaves_the_old_index(limit, old, table):
     result = process(*COMMAND, "index", *flags, preexec_fn=cap)
     assert (result.returncode, result.stderr.count("\n")) == (1, 1)
     assert "room" in result.stderr
+    assert cause in result.stderr
     assert results("index") == old
     assert sorted(os.listdir()) == ["c.tsv", "index"]
 
 
 @pytest.mark.parametrize("fault", [KeyboardInterrupt, MemoryError])
 def test_a_stopped_job_goes_on_from_its_finished_parts(fault, old, table, small_parts, monkeypatch):
-    done, index_shard = [], index_job.indexer.index_shard
+    done, index = [], index_job.indexer.index
 
-    def counting(*arguments):
+    def counting(expanded, *arguments):
         if stop_after == len(done):
             raise fault
-        done.append(index_shard(*arguments))
+        index(expanded, *arguments)
+        done.append(expanded.totals.documents)
 
     def build(**options):
         done.clear()
         build_index("c.tsv", table, "index", overwrite=True, threads=1, **options)
 
-    monkeypatch.setattr(index_job.indexer, "index_shard", counting)
+    monkeypatch.setattr(index_job.indexer, "index", counting)
     for change, resumes in (dict, True), (lambda: {"m": 5}, False), (lambda: Path("c.tsv").touch() or {}, False):
         stop_after, before = 2, results("index")
         with pytest.raises(fault):
@@ -289,3 +293,19 @@ def test_more_passages_than_lucene_holds_are_refused(table, monkeypatch, refused
     monkeypatch.setattr(index_job.indexer, "MAX_DOCUMENTS", 100)
     for flags in "--input shards", f"--collection c.tsv --table {table}":
         assert "more than one Lucene index holds" in refused(f"index {flags} --index index")
+
+
+def test_shards_give_the_index_that_their_text_gives(table, small_parts):
+    odd = [
+        ('"é\\', 'Tab\there, "quoted"\u2028\0 w1 ' + "long" * 10_000),
+        *((f"none{i}", "?!" * 40) for i in range(300)),
+    ]
+    write_tsv(Path("c.tsv"), [*random_passages(3, 300), *odd, ("last", "w1 " * 300)])
+    count2query.expand("c.tsv", table, "shards", store_text=True)
+    totals = build_index("c.tsv", table, "direct", store_text=True)
+    assert totals == build_index(input="shards", index="index")
+    assert (totals.documents, totals.empty) == (302, 300)
+    assert results("index") == results("direct")
+    for searcher in Searcher("index"), Searcher("direct"):
+        assert searcher.doc(odd[0][0]).raw() == odd[0][1]
+        assert [hit.docid for hit in searcher.search("long" * 10_000)] == [odd[0][0]]

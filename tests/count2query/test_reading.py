@@ -16,6 +16,7 @@ from pyarrow import parquet
 
 from count2query import InputError
 from count2query.formats import labels, lines, parts, runs, sources
+from count2query.formats.rows import Origin, Rows
 from count2query.formats.schemas import COLLECTION
 from tests.support import COMMAND, process, random_passages, write_tsv
 
@@ -288,3 +289,11 @@ def test_fuzzed_files_are_read_or_refused_and_never_crash():
                 assert "\n" not in str(error), content
                 outcomes.append(False)
     assert 0.03 < sum(outcomes) / len(outcomes) < 0.5
+
+
+def test_a_batch_of_long_documents_is_cut_up():
+    rows = Rows(Origin("c"), range(1, 10), {"id": list("abcdefghi"), "text": ["x" * 400_000] * 8 + ["x" * 2_000_000]})
+    pieces = list(rows.in_pieces())
+    assert [("".join(piece.ids()), piece.lines[0]) for piece in pieces] == [
+        ("ab", 1), ("cd", 3), ("ef", 5), ("g", 7), ("h", 8), ("i", 9)
+    ]  # fmt: skip

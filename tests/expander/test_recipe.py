@@ -7,7 +7,7 @@ import pytest
 import count2query
 from count2query import Table
 from eval import plain
-from expander import counting, expansion, vectors
+from expander import counting, lexicon, vectors
 from tests.support import random_pairs, random_passages, read_jsonl, read_shards, snapshot
 
 
@@ -67,7 +67,7 @@ def test_a_background_of_zero_gives_no_expansion():
 
 
 def test_shards_hold_the_terms_and_the_quantised_weights(table, tmp_path, small_parts, monkeypatch):
-    monkeypatch.setattr(expansion, "MAX_CHUNKS", 50)
+    monkeypatch.setattr(lexicon, "MAX_CHUNKS", 50)
     passages = [*random_passages(6, 400), ('"é\\', 'Tab\there, "quoted"\u2028 ' + "long" * 30)]
     totals = count2query.expand([*passages, ("none", "?!")], table, "out", store_text=True, threads=3)
     loaded = Table.load(table)

@@ -1,5 +1,6 @@
 """Real Lucene against brute force."""
 
+import io
 import json
 import random
 from itertools import pairwise
@@ -9,9 +10,9 @@ import numpy as np
 import pytest
 
 from eval import plain
-from expander import json_files
+from expander import lexicon, shards
 from lucene_fields import indexer
-from lucene_fields.jvm import java_class
+from lucene_fields.jvm import gateway, java_class
 from lucene_fields.reader import IndexReader
 from lucene_fields.scoring import Scoring
 from tests.support import python, zipf_words
@@ -24,6 +25,10 @@ SETTINGS = [
     Scoring(k1=0, b=0, gamma=3),
     Scoring(lambda_=1e-12, gamma=0),  # every score is 0
 ]
+
+
+def as_batches(lines):
+    return shards.read(io.BytesIO("".join(json.dumps(line) + "\n" for line in lines).encode()))
 
 
 def mixed(rng, count=2500, lengths=(3, 3, 10, 45, 150)):
@@ -54,11 +59,9 @@ class Corpus:
         parts = []
         for start, stop in pairwise(cuts):
             parts.append(folder / f"part{start}")
-            parts[-1].mkdir()
             records = zip(self.ids[start:stop], self.documents[start:stop], strict=True)
             lines = ({"id": docid, "body": " ".join(body), "exp": exp} for docid, (body, exp) in records)
-            json_files.write_lines(folder / "shard.jsonl", lines)
-            assert indexer.index_shard(folder / "shard.jsonl", parts[-1], 1) == stop - start
+            indexer.index(as_batches(lines), parts[-1], 1)
         self.folder = folder / "index"
         indexer.join(parts, self.folder)
         self.reader = IndexReader(self.folder)
@@ -175,25 +178,23 @@ def test_lucene_finds_the_index_sound(corpus):
     checker.close()
 
 
-def test_a_shard_too_large_for_its_buffer_becomes_several_segments():
+def test_a_small_buffer_or_a_new_vocabulary_starts_a_segment(monkeypatch):
     rng = random.Random(6)
     lines = [{"id": str(i), "body": " ".join(zipf_words(rng, 9)), "exp": {"x": i % 255 + 1}} for i in range(300)]
-    json_files.write_lines(Path("shard.jsonl"), lines)
-    for name, sharers in ("one", 1), ("many", heap_bytes() // 40_000):
-        Path(name).mkdir()
-        indexer.index_shard(Path("shard.jsonl"), Path(name), sharers)
-    assert len(list(Path("many").glob("*.si"))) > 3
-    one, many = (IndexReader(Path(name)).search([["x", "w1", "w9"]], Scoring(), 300) for name in ("one", "many"))
-    assert one == many
+    monkeypatch.setattr(shards, "_BYTES_AT_ONCE", 1000)
+    indexer.index(as_batches(lines), Path("one"), 1)
+    indexer.index(as_batches(lines), Path("buffer"), gateway().heapBytes() // 40_000)
+    monkeypatch.setattr(lexicon, "MAX_CHUNKS", 100)
+    indexer.index(as_batches(lines), Path("vocabulary"), 1)
+    found = {path.name: IndexReader(path).search([["x", "w1", "w9"]], Scoring(), 300) for path in Path().iterdir()}
+    assert len(found["one"][0]) == 300
+    for name in "buffer", "vocabulary":
+        assert len(list(Path(name).glob("*.si"))) > 3
+        assert found[name] == found["one"]
 
 
-def heap_bytes():
-    return java_class("java.lang.Runtime").getRuntime().maxMemory()
-
-
-def test_a_broken_shard_commits_nothing():
-    Path("shard.jsonl").write_text('{"id": "a", "body": "x", "exp": {}}\n{"id": "b", "bo')
-    Path("part").mkdir()
-    with pytest.raises(ValueError, match="end-of-input"):
-        indexer.index_shard(Path("shard.jsonl"), Path("part"), 1)
+def test_an_error_in_lucene_commits_nothing():
+    lines = [{"id": docid, "body": "x", "exp": {}} for docid in ("a", "b" * 40_000)]
+    with pytest.raises(ValueError, match="part: .*at most 32766"):
+        indexer.index(as_batches(lines), Path("part"), 1)
     assert not list(Path("part").glob("segments*"))

@@ -11,8 +11,28 @@ import org.apache.lucene.search.Query;
 public final class Gateway {
   private Gateway() {}
 
-  public static long indexShard(String shard, String folder, int sharers) throws IOException {
-    return ShardIndexer.index(shard, folder, Runtime.getRuntime().maxMemory() / (4L * sharers));
+  public static long heapBytes() {
+    return Runtime.getRuntime().maxMemory();
+  }
+
+  public static void addSegment(
+      String folder,
+      byte[] ids,
+      byte[] texts,
+      byte[] terms,
+      byte[] lengths,
+      byte[] body,
+      byte[] exp)
+      throws IOException {
+    Strings vocabulary = new Strings(terms);
+    var segment =
+        new SegmentIndexer.Segment(
+            new Strings(ids),
+            new Strings(texts),
+            Strings.ints(lengths),
+            new InvertedField(vocabulary, Strings.ints(body)),
+            new InvertedField(vocabulary, Strings.ints(exp)));
+    SegmentIndexer.add(segment, folder);
   }
 
   public static void join(String[] parts, String dropped, String folder) throws IOException {

@@ -16,32 +16,31 @@ import org.apache.lucene.index.SegmentReadState;
 import org.apache.lucene.index.SegmentWriteState;
 import org.apache.lucene.index.Terms;
 import org.apache.lucene.search.similarities.BM25Similarity;
-import org.apache.lucene.util.ArrayUtil;
-import org.apache.lucene.util.SmallFloat;
 
 /**
- * The body and {@code exp} of the documents that a writer has not flushed yet.
+ * Slips a segment's finished postings and norms to a writer.
  *
  * <p>Finished terms skip Lucene's token streams, which cost more than all the rest. The writer gets
  * a placeholder for each field, and when it flushes, its codec is handed the real postings in their
  * place. The files are the default codec's, under its name, so any Lucene reads them.
  */
-final class PendingSegment {
-  final InvertedField body = new InvertedField();
-  final InvertedField exp = new InvertedField();
-  private byte[] norms = new byte[0];
+final class Substitution {
+  private final InvertedField body;
+  private final InvertedField exp;
+  private final byte[] norms;
   private int docs;
 
-  /** A scorer sees only its own field's norm, so both fields record the body's length. */
-  void endDocument() {
-    norms = ArrayUtil.grow(norms, docs + 1);
-    norms[docs++] = SmallFloat.intToByte4(body.endDocument());
+  Substitution(InvertedField body, InvertedField exp, int documents) {
+    this.body = body;
+    this.exp = exp;
+    norms = new byte[documents];
   }
 
-  void clear() {
-    body.clear();
-    exp.clear();
-    docs = 0;
+  /**
+   * For the next document. A scorer sees only its own field's norm, so both fields get this one.
+   */
+  void addNorm(byte norm) {
+    norms[docs++] = norm;
   }
 
   /** Makes a writer take its norms and postings from here. It must flush only when told to. */
