@@ -1,16 +1,22 @@
 """Run a job's tasks on a Dask cluster whose workers share the file system."""
 
+import hashlib
 import logging
 import os
 import pickle
+import threading
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import lru_cache
 from importlib.metadata import version
-from tempfile import NamedTemporaryFile
+from pathlib import Path
+from tempfile import NamedTemporaryFile, TemporaryDirectory
 from typing import Any
 
-from distributed import Client, KilledWorker
+from distributed import Client, KilledWorker, wait
 
 from count2query.jobs.workers import Needs, Workers
 from expander.analyzers import PROBE
@@ -18,6 +24,7 @@ from expander.errors import InputError, Interrupted, first_line
 from lucene_fields import jvm
 
 log = logging.getLogger("count2query")
+_loading = threading.Lock()
 
 
 class Cluster(Workers):
@@ -25,6 +32,7 @@ class Cluster(Workers):
 
     def __init__(self, threads: int | None, scheduler: Any) -> None:
         super().__init__(threads)
+        self._running: set[Any] = set()
         self._owned = not isinstance(scheduler, Client)
         try:
             self._client: Any = Client(scheduler, set_as_default=False) if self._owned else scheduler
@@ -40,20 +48,35 @@ class Cluster(Workers):
         self._ask(version, "count2query")
 
     def submit(self, function: Callable[..., Any], *arguments: Any) -> Any:
+        """Waits for a free thread. Dask would queue the task on a busy worker, and be slow to move it."""
         self._count_workers()  # a batch system adds workers as it goes
-        item, *shared = arguments
-        # Pickled here, so that Dask does not walk through a part's rows in search of futures.
-        return self._submit(_call, pickle.dumps((function, item)), *shared)
+        self._running = {future for future in self._running if not future.done()}
+        while len(self._running) >= self.count:
+            with self._client.as_current(), suppress(CancelledError):  # `result` reports it
+                wait(self._running, return_when="FIRST_COMPLETED")
+            self._running = {future for future in self._running if not future.done()}
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Sending large graph")
+            # Pickled here, so that Dask does not walk through a part's rows in search of futures.
+            future = self._client.submit(_call, pickle.dumps((function, arguments)), pure=False)
+        self._running.add(future)
+        return future
 
-    def share(self, value: Any) -> Any:
-        """A task and not scattered data, so that it can be made again if its holders are lost."""
-        return self._submit(pickle.loads, pickle.dumps(value))
+    @contextmanager
+    def sharing(self, value: Any, folder: Path) -> Iterator[Any]:
+        """Through a file. Given as Dask's data, it would draw every task to the first worker that held it."""
+        content = pickle.dumps(value)
+        with TemporaryDirectory(".shared", dir=folder) as scratch:
+            Path(scratch).chmod(folder.stat().st_mode)
+            Path(scratch, "value").write_bytes(content)
+            yield _Shared(Path(scratch, "value"), hashlib.sha256(content).digest())
+        self._client.run(_forget_shared, on_error="ignore")
 
     def check(self, needs: Needs) -> None:
+        # This process reads a pipe for the workers.
+        inputs = [path.absolute() for path in needs.inputs if path.is_file() and not path.is_relative_to("/dev")]
         ours = version("count2query"), needs.analyzer and needs.analyzer.terms(PROBE)
-        for worker, problem in self._ask(
-            _problem, needs._replace(inputs=[path.absolute() for path in needs.inputs]), *ours
-        ).items():
+        for worker, problem in self._ask(_problem, needs._replace(inputs=inputs), *ours).items():
             if problem:
                 raise Interrupted(f"the worker at {worker}: {problem}")
 
@@ -66,16 +89,13 @@ class Cluster(Workers):
 
     def close(self) -> None:
         super().close()
+        self._running.clear()  # Dask drops a task that no future stands for
         if self._owned:
             self._client.close()
 
     def _count_workers(self) -> None:
         self.count = max(sum(self._client.nthreads().values()), 1)
-
-    def _submit(self, function: Callable[..., Any], *arguments: Any) -> Any:
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Sending large graph")
-            return self._client.submit(function, *arguments, pure=False)
+        self.ahead = 4 * self.count  # so that one slow task does not stall the rest
 
     def _ask(self, function: Callable[..., Any], *arguments: Any) -> dict[str, Any]:
         answers = self._client.run(function, *arguments, on_error="return")
@@ -85,9 +105,37 @@ class Cluster(Workers):
         return dict(answers)
 
 
-def _call(pickled: bytes, *shared: Any) -> Any:
-    function, item = pickle.loads(pickled)
-    return function(item, *shared)
+@dataclass(frozen=True)
+class _Shared:
+    """Arrives at a worker as the value that is in the file."""
+
+    path: Path
+    digest: bytes
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _shared_value, (self.path, self.digest)
+
+
+def _shared_value(path: Path, digest: bytes) -> Any:
+    with _loading:  # or each thread would load its own
+        return _load(path, digest)
+
+
+@lru_cache(maxsize=4)
+def _load(path: Path, digest: bytes) -> Any:
+    content = path.read_bytes()
+    if hashlib.sha256(content).digest() != digest:  # a pickle can run code, and others may write to that disk
+        raise Interrupted(f"{path}: was changed while the job ran; run the same command to go on")
+    return pickle.loads(content)
+
+
+def _forget_shared() -> None:
+    _load.cache_clear()
+
+
+def _call(pickled: bytes) -> Any:
+    function, arguments = pickle.loads(pickled)
+    return function(*arguments)
 
 
 def _problem(needs: Needs, release: str, probed: list[str] | None) -> str | None:
@@ -97,9 +145,8 @@ def _problem(needs: Needs, release: str, probed: list[str] | None) -> str | None
         return "has another stemmer or tokenizer; install the same releases of PyStemmer and tokenizers there"
     shared = "put it on a file system that all the workers share, under the same path"
     for path in needs.inputs:
-        if path.is_relative_to("/dev") or os.access(path, os.R_OK):  # this process reads a pipe for the workers
-            continue
-        return f"cannot read {path}; {shared}"
+        if not os.access(path, os.R_OK):
+            return f"cannot read {path}; {shared}"
     try:
         NamedTemporaryFile(dir=needs.folder).close()
         if needs.java:

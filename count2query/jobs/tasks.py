@@ -60,8 +60,8 @@ def run(
                 shutil.rmtree(stale, ignore_errors=True)
             yield part, place
 
-    with progress(label, total, "B") as bar:
-        for finished, size in workers.map(_once, named(), task, workers.share(context)):
+    with progress(label, total, "B") as bar, workers.sharing(context, folder) as shared:
+        for finished, size in workers.map(_once, named(), task, shared):
             bar.update(size)
             yield finished
 

@@ -4,7 +4,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -78,14 +78,15 @@ class Workers:
 
     def __init__(self, threads: int | None) -> None:
         self.count = self.threads_per_process = thread_count(threads)
+        self.ahead = self.count + 1  # tasks whose results have not been taken
         self._pool = ThreadPoolExecutor(self.count)
 
     def submit(self, function: Callable[..., Any], *arguments: Any) -> Any:
         return self._pool.submit(function, *arguments)
 
-    def share(self, value: Any) -> Any:
-        """What to pass to many tasks in place of a large value."""
-        return value
+    def sharing(self, value: Any, folder: Path) -> AbstractContextManager[Any]:
+        """Gives what to pass to many tasks in place of a large value. It may need room in `folder`."""
+        return nullcontext(value)
 
     def check(self, needs: Needs) -> None:
         """Name a worker that cannot do the job. This process's own faults show up by themselves."""
@@ -105,7 +106,7 @@ class Workers:
         pending: deque[Any] = deque()
         for item in items:
             pending.append(self.submit(function, item, *shared))
-            if len(pending) > self.count + 1:
+            while len(pending) > self.ahead or (pending and pending[0].done()):
                 yield self.result(pending.popleft())
         while pending:
             yield self.result(pending.popleft())

@@ -195,6 +195,6 @@ def test_a_small_buffer_or_a_new_vocabulary_starts_a_segment(monkeypatch):
 
 def test_an_error_in_lucene_commits_nothing():
     lines = [{"id": docid, "body": "x", "exp": {}} for docid in ("a", "b" * 40_000)]
-    with pytest.raises(ValueError, match="part: .*at most 32766"):
+    with pytest.raises(ValueError, match=r"part: .*at most 32766"):
         indexer.index(as_batches(lines), Path("part"), 1)
     assert not list(Path("part").glob("segments*"))
