@@ -79,7 +79,7 @@ class Recipe:
 
 
 class Ranked(Recipe):
-    """Expansion with a ranked table, as docs/ranked.md describes it."""
+    """Expansion with a ranked table, as docs/methods.md describes it."""
 
     def __init__(self, folder: Path) -> None:
         super().__init__(folder, "votes.jsonl.gz")

@@ -1,7 +1,6 @@
 """Rerank two first stages, fine-tune a BM25CAT model and its twin, and time reranking beside its peer."""
 
 import argparse
-import itertools
 import time
 from pathlib import Path
 
@@ -12,10 +11,10 @@ from count2query.cli.main import dispatch, guarded
 from count2query.formats import runs
 from count2query.measures.scores import Judge
 from count2query.measures.significance import compare
-from count2query.reranking.candidates import Passages
+from count2query.reranking.passages import Passages
 from count2query.reranking.rerank import Pairs, Ranking, ranking_of, reranked
 from eval.data import Data
-from eval.quality.lab import Lab, System
+from eval.quality.lab import Lab, System, by_rank
 
 MODEL = "cross-encoder/ms-marco-MiniLM-L6-v2"
 DEPTHS = (10, 100)
@@ -37,11 +36,7 @@ def experiment(data: Data, split: str, work: Path, training_pairs: int) -> None:
 
     def quality(ranking: Ranking, logits: np.ndarray, depth: int) -> np.ndarray:
         within = np.concatenate([np.arange(len(ids)) < depth for ids in ranking.values()])
-        run = {
-            qid: dict(zip(hits.docids, itertools.count(0.0, -1), strict=False))
-            for qid, hits in reranked(ranking, depth, logits[within])
-        }
-        return judge.score(run, split)["nDCG@10"]
+        return judge.score(by_rank(reranked(ranking, depth, logits[within])), split)["nDCG@10"]
 
     def row(name: str, ranking: Ranking, logits: np.ndarray) -> np.ndarray:
         values = [quality(ranking, logits, depth) for depth in (1, *DEPTHS)]

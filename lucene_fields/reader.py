@@ -13,11 +13,11 @@ from expander.errors import InputError
 from expander.manifest import Totals
 from lucene_fields import jvm
 from lucene_fields.hits import Hits
-from lucene_fields.indexer import MAX_DOCUMENTS
 from lucene_fields.scoring import Scoring
 
 BODY, EXP = "contents", "exp"
 DAMAGED = "the index is damaged; copy or build it again"
+_MAX_INT = 2**31 - 1
 
 
 class IndexReader:
@@ -83,7 +83,7 @@ class IndexReader:
         """One query or more, on this thread and without the GIL."""
         lines = "\n".join(map(" ".join, queries))
         with self._using():
-            answer = self._java.search(self._index, lines, scoring.similarity, min(k, MAX_DOCUMENTS)).tostring()
+            answer = self._java.search(self._index, lines, scoring.similarity, min(k, _MAX_INT)).tostring()
         return list(_unpack(answer))
 
     def query(self, terms: Sequence[str], scoring: Scoring) -> Any:

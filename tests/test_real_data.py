@@ -7,8 +7,9 @@ import pytest
 
 from count2query import Searcher, Table, start_java
 from count2query.formats import labels
-from count2query.reranking.candidates import Passages
+from count2query.reranking import stock_scores
 from count2query.reranking.layout import BM25CAT
+from count2query.reranking.passages import Passages
 from eval import stock
 from expander import analyzers
 from tests.support import DATA, ROOT, needs_pyserini_2_3, process
@@ -79,7 +80,7 @@ def test_bm25cats_numbers_are_those_of_pyserinis_own_search(cli):
         qid: hits.docids for qid, hits in ours.batch_search(list(topics.values()), list(topics), 1000).items()
     }
     equal = []
-    for qid, scores in Passages(ours).bm25(topics, candidates, BM25CAT).items():
+    for qid, scores in stock_scores.bm25(Passages(ours), topics, candidates, BM25CAT).items():
         found = {hit.docid: hit.score for hit in theirs.search(topics[qid], 20_000)}
         pairs = zip(candidates[qid], scores, strict=True)
         equal += [BM25CAT.number(score) == int((found.get(docid, 0) / 50) * 100) for docid, score in pairs]

@@ -7,7 +7,7 @@ import numpy as np
 
 import count2query
 from count2query.formats.runs import falling_scores
-from count2query.jobs.publishing import Location
+from count2query.jobs.locations import Location
 from expander.errors import require
 
 require("pyterrier", "pyterrier")

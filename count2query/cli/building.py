@@ -60,8 +60,7 @@ def add_training(parser: argparse._ActionsContainer) -> None:
 def _add_expansion(parser: argparse.ArgumentParser, required: bool) -> None:
     parser.add_argument("--collection", metavar="C", required=required, help=f"the passages: {flags.SOURCE}")
     parser.add_argument("--table", metavar="TABLE", required=required, help=_TABLE)
-    parser.add_argument("--m", type=int, metavar="N", help="new terms for each passage, at most (default: the table's)")
-    parser.add_argument("--store-text", action="store_true", help="keep each passage's text, to show or rerank it")
+    flags.expansion(parser)
 
 
 def _add_job(parser: argparse.ArgumentParser) -> None:

@@ -32,6 +32,11 @@ def columns(parser: argparse.ArgumentParser, of: str) -> None:
     encoding(parser)
 
 
+def expansion(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--m", type=int, metavar="N", help="new terms for each passage, at most (default: the table's)")
+    parser.add_argument("--store-text", action="store_true", help="keep each passage's text, to show or rerank it")
+
+
 def scoring(parser: argparse.ArgumentParser) -> None:
     unset = argparse.SUPPRESS
     parser.add_argument("--k1", type=float, metavar="X", default=unset, help="default: 0.9")

@@ -23,9 +23,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     table = parser.add_mutually_exclusive_group()
     table.add_argument("--table", metavar="TABLE", default=PUBLISHED_TABLE, help="default: %(default)s")
     table.add_argument("--train", action="store_true", help="train a table instead; it is kept in DIR/table")
-    parser.add_argument("--m", type=int, metavar="N", help="new terms for each passage, at most")
-    parser.add_argument("--store-text", action="store_true", help="keep each passage's text, to show or rerank it")
-    parser.add_argument("--overwrite", action="store_true", help="replace the index if it exists")
+    flags.expansion(parser)
+    flags.overwrite(parser)
     flags.threads(parser)
     training = parser.add_argument_group("with --train")
     training.add_argument("--queries", metavar="Q", help=f"default: {TRAINING}")
@@ -39,11 +38,11 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _build(training: dict[str, Any] | None, options: dict[str, Any]) -> None:
-    from count2query.jobs import index, publishing
+    from count2query.jobs import index, locations
 
     if training is not None:
         # Training takes minutes, so what would stop the indexing is found first.
-        publishing.check_replaceable(options["index"], index.INDEX, options["overwrite"])
+        locations.check_replaceable(options["index"], index.INDEX, options["overwrite"])
         count2query.start_java()
         with TemporaryDirectory() as scratch:
             shared = {"collection": options["collection"], "threads": options["threads"]}

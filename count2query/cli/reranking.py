@@ -3,7 +3,6 @@
 import argparse
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import islice
 from typing import Any
 
 import count2query
@@ -66,7 +65,7 @@ def _add_inputs(parser: argparse.ArgumentParser) -> None:
 @contextmanager
 def _inputs(options: dict[str, Any]) -> Iterator[tuple[dict[str, str], Any]]:
     from count2query.formats import labels, schemas
-    from count2query.reranking.candidates import Passages
+    from count2query.reranking.passages import Passages
 
     require("sentence_transformers", "rerank")
     check_count("--depth", options["depth"])
@@ -76,17 +75,24 @@ def _inputs(options: dict[str, Any]) -> Iterator[tuple[dict[str, str], Any]]:
         yield topics, Passages(searcher, options["collection"], schema, options["bm25_index"])
 
 
+def _read_ranking(run: str, options: dict[str, Any], depth: int | None = None) -> dict[str, list[str]]:
+    from count2query.formats import runs, schemas
+    from count2query.reranking.rerank import ranking_of
+
+    return ranking_of(runs.read_run(run, schemas.RUN.with_options(options["run_encoding"])), depth)
+
+
 def rerank(
     run: str, output: str, model: str, layout: str | None, precision: str, output_format: str, **options: Any
 ) -> None:
     """Rerank a run with a cross-encoder."""
-    from count2query.formats import runs, schemas
+    from count2query.formats import runs
     from count2query.jobs import publishing
-    from count2query.reranking.rerank import Pairs, ranking_of, reranked
+    from count2query.reranking.rerank import Pairs, reranked
 
     depth, kept = options["depth"], [run, options["index"], options["topics"], options["collection"]]
     with _inputs(options) as (topics, passages), publishing.file(output, kept) as out:
-        ranking = ranking_of(runs.read_run(run, schemas.RUN.with_options(options["run_encoding"])))
+        ranking = _read_ranking(run, options)
         pairs = Pairs.of(topics, {qid: ids[:depth] for qid, ids in ranking.items()}, passages, run)
         logits = pairs.scores(count2query.Reranker(model, layout=layout, precision=precision))
         for qid, hits in reranked(ranking, depth, logits):
@@ -100,33 +106,20 @@ def train_reranker(
     """Distil a BM25CAT cross-encoder from a teacher."""
     import numpy as np
 
-    from count2query.formats import labels, runs, schemas
+    from count2query.formats import labels, schemas
     from count2query.jobs import publishing
-    from count2query.reranking import distil, layout
-    from count2query.reranking.rerank import Pairs, ranking_of
+    from count2query.reranking import distil, layout, teaching
 
     if (teacher is None) != (run is None):
         raise InputError("give --teacher with --run, or --teacher-scores alone")
     settings = distil.Settings(**{name: options[name] for name in distil.Settings.__annotations__})
     with _inputs(options) as (topics, passages), publishing.folder(output, distil.MODEL, overwrite) as workspace:
-        if run is None:
+        if teacher is None:
             scored = labels.read_teacher(str(teacher_scores), schemas.TEACHER.with_options(options["run_encoding"]))
+            pairs, targets = teaching.from_scores(scored, topics, passages, str(teacher_scores), settings.max_pairs)
         else:
-            ranking = ranking_of(
-                runs.read_run(run, schemas.RUN.with_options(options["run_encoding"])), options["depth"]
-            )
-            scored = ((qid, docid, 0.0) for qid, ids in ranking.items() for docid in ids)
-        candidates: dict[str, list[str]] = {}
-        given: dict[str, list[float]] = {}
-        for qid, docid, score in islice(scored, settings.max_pairs):
-            candidates.setdefault(qid, []).append(docid)
-            given.setdefault(qid, []).append(score)
-        pairs = Pairs.of(topics, candidates, passages, str(run or teacher_scores))
-        targets = (
-            np.concatenate(list(given.values()), dtype=np.float32)
-            if teacher is None
-            else pairs.scores(count2query.Reranker(teacher))
-        )
+            ranking = _read_ranking(str(run), options, options["depth"])
+            pairs, targets = teaching.from_model(teacher, ranking, topics, passages, str(run), settings.max_pairs)
         shape = layout.TWIN if no_score else layout.BM25CAT
         errors = distil.distil(model, shape, pairs.inputs(shape), targets, settings, workspace.staged)
     tenth = len(errors) // 10 + 1

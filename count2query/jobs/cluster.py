@@ -1,30 +1,22 @@
 """Run a job's tasks on a Dask cluster whose workers share the file system."""
 
-import hashlib
 import logging
-import os
 import pickle
-import threading
 import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
-from functools import lru_cache
 from importlib.metadata import version
 from pathlib import Path
-from tempfile import NamedTemporaryFile, TemporaryDirectory
 from typing import Any
 
 from distributed import Client, KilledWorker, wait
 
+from count2query.jobs import cluster_checks, cluster_sharing
 from count2query.jobs.workers import Needs, Workers
-from expander.analyzers import PROBE
-from expander.errors import InputError, Interrupted, first_line
-from lucene_fields import jvm
+from expander.errors import Interrupted, first_line
 
 log = logging.getLogger("count2query")
-_loading = threading.Lock()
 
 
 class Cluster(Workers):
@@ -64,19 +56,13 @@ class Cluster(Workers):
 
     @contextmanager
     def sharing(self, value: Any, folder: Path) -> Iterator[Any]:
-        """Through a file. Given as Dask's data, it would draw every task to the first worker that held it."""
-        content = pickle.dumps(value)
-        with TemporaryDirectory(".shared", dir=folder) as scratch:
-            Path(scratch).chmod(folder.stat().st_mode)
-            Path(scratch, "value").write_bytes(content)
-            yield _Shared(Path(scratch, "value"), hashlib.sha256(content).digest())
-        self._client.run(_forget_shared, on_error="ignore")
+        with cluster_sharing.sharing(value, folder) as shared:
+            yield shared
+        self._client.run(cluster_sharing.forget, on_error="ignore")
 
     def check(self, needs: Needs) -> None:
-        # This process reads a pipe for the workers.
-        inputs = [path.absolute() for path in needs.inputs if path.is_file() and not path.is_relative_to("/dev")]
-        ours = version("count2query"), needs.analyzer and needs.analyzer.terms(PROBE)
-        for worker, problem in self._ask(_problem, needs._replace(inputs=inputs), *ours).items():
+        answers = self._ask(cluster_checks.problem, cluster_checks.for_workers(needs), *cluster_checks.identity(needs))
+        for worker, problem in answers.items():
             if problem:
                 raise Interrupted(f"the worker at {worker}: {problem}")
 
@@ -105,54 +91,6 @@ class Cluster(Workers):
         return dict(answers)
 
 
-@dataclass(frozen=True)
-class _Shared:
-    """Arrives at a worker as the value that is in the file."""
-
-    path: Path
-    digest: bytes
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _shared_value, (self.path, self.digest)
-
-
-def _shared_value(path: Path, digest: bytes) -> Any:
-    with _loading:  # or each thread would load its own
-        return _load(path, digest)
-
-
-@lru_cache(maxsize=4)
-def _load(path: Path, digest: bytes) -> Any:
-    content = path.read_bytes()
-    if hashlib.sha256(content).digest() != digest:  # a pickle can run code, and others may write to that disk
-        raise Interrupted(f"{path}: was changed while the job ran; run the same command to go on")
-    return pickle.loads(content)
-
-
-def _forget_shared() -> None:
-    _load.cache_clear()
-
-
 def _call(pickled: bytes) -> Any:
     function, arguments = pickle.loads(pickled)
     return function(*arguments)
-
-
-def _problem(needs: Needs, release: str, probed: list[str] | None) -> str | None:
-    if version("count2query") != release:
-        return f"has count2query {version('count2query')}; install {release} there"
-    if needs.analyzer and needs.analyzer.terms(PROBE) != probed:
-        return "has another stemmer or tokenizer; install the same releases of PyStemmer and tokenizers there"
-    shared = "put it on a file system that all the workers share, under the same path"
-    for path in needs.inputs:
-        if not os.access(path, os.R_OK):
-            return f"cannot read {path}; {shared}"
-    try:
-        NamedTemporaryFile(dir=needs.folder).close()
-        if needs.java:
-            jvm.start_java()
-    except OSError:
-        return f"cannot write in {needs.folder}; {shared}"
-    except InputError as error:
-        return str(error)
-    return None

@@ -8,9 +8,9 @@ from typing import Any
 from count2query.formats.parts import Part
 from count2query.formats.schemas import COLLECTION
 from count2query.formats.sources import Source
-from count2query.jobs import publishing
+from count2query.jobs import disk, publishing
 from count2query.jobs.expanding import TABLE_COPY, ExpandedPart, Expansion, prepare, run_parts
-from count2query.jobs.publishing import Kind, Location
+from count2query.jobs.locations import Kind, Location
 from count2query.jobs.workers import working
 from expander import json_files, manifest, shards
 from expander.manifest import EMPTY, Manifest, Totals
@@ -50,7 +50,7 @@ def expand(
                     "bytes": (folder / _SHARD).stat().st_size,
                     "crc32": result["crc32"],
                 }
-                publishing.link(folder / _SHARD, workspace.staged / name)
+                disk.link(folder / _SHARD, workspace.staged / name)
         (workspace.staged / EMPTY).write_bytes(b"".join((folder / EMPTY).read_bytes() for folder, _ in finished))
         Manifest(expansion.settings, totals, files).write(workspace.staged / manifest.SHARDS)
     return totals

@@ -11,7 +11,8 @@ from count2query.formats.parts import Part
 from count2query.formats.schemas import Schema
 from count2query.formats.sources import Source
 from count2query.jobs import tasks, unique_ids
-from count2query.jobs.publishing import Location, Workspace
+from count2query.jobs.locations import Location
+from count2query.jobs.publishing import Workspace
 from count2query.jobs.tasks import Finished
 from count2query.jobs.workers import Needs, Workers
 from expander import table_files

@@ -8,9 +8,9 @@ import orjson
 from scipy import sparse
 
 from count2query.jobs import publishing
-from count2query.jobs.publishing import Kind, Location
+from count2query.jobs.locations import Kind, Location
+from count2query.jobs.progress import progress
 from count2query.jobs.searcher import Searcher
-from count2query.jobs.workers import progress
 from expander.errors import check_number
 
 EXPORT = Kind("exported vectors", ("vectors",), r"topics\.tsv|vectors(/impacts-\d+\.jsonl)?")

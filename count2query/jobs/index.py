@@ -12,7 +12,7 @@ from count2query.jobs import index_folder, publishing, unique_ids
 from count2query.jobs.expanding import TABLE_COPY, ExpandedPart, Expansion, prepare, run_parts
 from count2query.jobs.index_shards import index_shards
 from count2query.jobs.joining import SEGMENTS, Built, check_fits, check_same, join
-from count2query.jobs.publishing import Kind, Location
+from count2query.jobs.locations import Kind, Location
 from count2query.jobs.workers import working
 from expander import manifest
 from expander.errors import InputError

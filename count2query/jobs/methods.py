@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from count2query.jobs.workers import Workers, progress
+from count2query.jobs.progress import progress
+from count2query.jobs.workers import Workers
 from expander import counting
 from expander.errors import InputError, check_count, check_number
 from expander.pairs import Pairs

@@ -8,8 +8,9 @@ from typing import IO
 import numpy as np
 
 from count2query.formats import runs
+from count2query.jobs.progress import progress
 from count2query.jobs.searcher import Searcher
-from count2query.jobs.workers import progress, working
+from count2query.jobs.workers import working
 from expander.errors import InputError, check_count
 from lucene_fields.hits import Hits
 

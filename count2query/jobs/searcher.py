@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any, Self
 
 from count2query.jobs import index_folder
-from count2query.jobs.publishing import Location
-from count2query.jobs.workers import spread, thread_count
+from count2query.jobs.locations import Location
+from count2query.jobs.threads import spread, thread_count
 from expander.bm25 import K1, B
 from expander.errors import InputError, check_count
 from lucene_fields.hits import Hit, Hits

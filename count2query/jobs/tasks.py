@@ -13,8 +13,9 @@ from count2query.formats import parts
 from count2query.formats.parts import Part
 from count2query.formats.schemas import Schema
 from count2query.formats.sources import Source
-from count2query.jobs.publishing import sync_folder
-from count2query.jobs.workers import Workers, progress
+from count2query.jobs.disk import sync_folder
+from count2query.jobs.progress import progress
+from count2query.jobs.workers import Workers
 from expander import json_files
 from expander.manifest import FORMAT_VERSION
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from count2query.formats.sources import Source
 from count2query.jobs import methods, publishing, training_data
-from count2query.jobs.publishing import Kind, Location
+from count2query.jobs.locations import Kind, Location
 from count2query.jobs.workers import working
 from expander import analyzers, table_files
 from expander.ranked.trial import MAX_POOL

@@ -1,67 +1,15 @@
 """Where tasks run."""
 
-import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from tqdm import tqdm
-
+from count2query.jobs.threads import thread_count
 from expander.analyzers import Analyzer
-from expander.errors import check_count, require
-
-MAX_THREADS = 1024
-
-
-def thread_count(threads: int | None) -> int:
-    """By default, the cores that this process may use."""
-    if threads is not None:
-        return check_count("threads", threads, 1, MAX_THREADS)
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-def spread[T, R](function: Callable[[T], R], items: Sequence[T], threads: int) -> list[R]:
-    """`map` for a call too short to start threads for: this one works, with helpers that outlive the call."""
-    results: dict[int, R] = {}
-    waiting = deque(enumerate(items))
-
-    def work() -> None:
-        try:
-            while (item := _take(waiting)) is not None:
-                results[item[0]] = function(item[1])
-        finally:
-            waiting.clear()  # after an error or Ctrl-C, the others stop too
-
-    helpers = [_helpers(os.getpid()).submit(work) for _ in range(min(threads, len(items)) - 1)]
-    try:
-        work()
-    finally:
-        wait(helpers)
-    for helper in helpers:
-        helper.result()
-    return [results[place] for place in range(len(items))]
-
-
-def _take[T](waiting: deque[T]) -> T | None:
-    try:
-        return waiting.popleft()
-    except IndexError:
-        return None
-
-
-@cache
-def _helpers(process: int) -> ThreadPoolExecutor:
-    """A fork inherits the pool but not its threads, so each process has its own."""
-    return ThreadPoolExecutor(MAX_THREADS)
-
-
-def progress(description: str, total: int | None, unit: str) -> tqdm:
-    """A bar that appears only on a terminal, and only once the work has proved long."""
-    return tqdm(desc=description, total=total, unit=unit, unit_scale=True, delay=1, leave=False, disable=None)
+from expander.errors import require
 
 
 class Needs(NamedTuple):

@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from count2query.jobs.publishing import Kind
-from count2query.jobs.workers import progress
+from count2query.jobs.locations import Kind
+from count2query.jobs.progress import progress
 from count2query.reranking import layout as layouts
 from count2query.reranking.layout import Layout
 from count2query.reranking.reranker import Reranker, has_bfloat16

@@ -8,9 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from count2query.formats.runs import Run
-from count2query.jobs.workers import progress
-from count2query.reranking.candidates import Passages
+from count2query.jobs.progress import progress
+from count2query.reranking import stock_scores
 from count2query.reranking.layout import Layout
+from count2query.reranking.passages import Passages
 from count2query.reranking.reranker import Reranker
 from expander.errors import InputError
 from lucene_fields.hits import Hits
@@ -43,7 +44,7 @@ class Pairs:
 
     def inputs(self, layout: Layout) -> list[tuple[str, str, float]]:
         """Query, passage and BM25 score, topic by topic. The score is 0 for a model that reads none."""
-        bm25 = self.source.bm25(self.topics, self.candidates, layout) if layout.with_score else None
+        bm25 = stock_scores.bm25(self.source, self.topics, self.candidates, layout) if layout.with_score else None
         return [
             (self.topics[qid], self.texts[docid], bm25[qid][i] if bm25 else 0.0)
             for qid, ids in self.candidates.items()

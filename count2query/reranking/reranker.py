@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from count2query.jobs.publishing import Location
+from count2query.jobs.locations import Location
 from count2query.reranking import layout as layouts
 from count2query.reranking.encoding import Encoder
 from count2query.reranking.layout import DEFAULT_MODEL, Layout

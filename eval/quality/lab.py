@@ -3,7 +3,7 @@
 import itertools
 import json
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
@@ -13,12 +13,13 @@ import numpy as np
 import count2query
 from count2query.formats import runs
 from count2query.jobs import publishing
-from count2query.jobs.workers import thread_count
+from count2query.jobs.threads import thread_count
 from count2query.measures.scores import Judge, Scores
 from eval import stock
 from eval.data import Data
 from eval.quality import variants
 from expander import json_files
+from lucene_fields.hits import Hits
 
 _K1_GRID = (0.3, 0.45, 0.6, 0.9, 1.2, 1.6, 2.0, 3.0, 5.0)
 _B_GRID = (0.0, 0.2, 0.4, 0.6, 0.75, 0.9, 1.0)
@@ -121,11 +122,12 @@ class Lab:
 
 
 def search(searcher: count2query.Searcher, topics: dict[str, str], hits: int) -> runs.Run:
+    return by_rank(searcher.batch_search(list(topics.values()), list(topics), hits).items())
+
+
+def by_rank(results: Iterable[tuple[str, Hits]]) -> runs.Run:
     """Scored by rank, so that evaluation sees the order that a run file would give."""
-    results = searcher.batch_search(list(topics.values()), list(topics), hits)
-    return {
-        qid: dict(zip(found.docids, itertools.count(0.0, -1), strict=False)) for qid, found in results.items() if found
-    }
+    return {qid: dict(zip(hits.docids, itertools.count(0.0, -1), strict=False)) for qid, hits in results if hits}
 
 
 def _tune(searcher: count2query.Searcher, data: Data) -> tuple[float, float]:

@@ -14,6 +14,7 @@ def main() -> None:
     parser = argparse.ArgumentParser("python -m eval.speed", description=__doc__)
     parser.add_argument("--collection", type=Path, required=True, help="plain TSV")
     parser.add_argument("--topics", type=Path, required=True, help="every other one warms up, and the rest are timed")
+    parser.add_argument("--warm-up", type=Path, metavar="TOPICS", help="more queries to warm up on")
     parser.add_argument("--counts", type=Path, required=True, metavar="TABLE")
     parser.add_argument("--ranked", type=Path, metavar="TABLE")
     parser.add_argument("--only", nargs="+", choices=SECTIONS, default=SECTIONS, help="search and warm need index")
@@ -30,7 +31,7 @@ def main() -> None:
     bench = Bench(
         options.collection, options.topics, tables, options.work, options.cores, options.repeats, options.peers
     )
-    bench.prepare()
+    bench.prepare(options.warm_up)
     for section in options.only:
         getattr(bench, section)()
         bench.report.save(options.work / "figures.json")

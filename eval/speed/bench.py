@@ -25,7 +25,7 @@ class Bench:
     peers: list[str]
     report: Report = field(default_factory=Report)
 
-    def prepare(self) -> None:
+    def prepare(self, more_warm_up: Path | None) -> None:
         self.work.mkdir(parents=True, exist_ok=True)
         with self.collection.open("rb") as lines:
             self.passages = sum(1 for _ in lines)
@@ -34,6 +34,8 @@ class Bench:
                 self._file(name).write_bytes(b"".join(islice(lines, size)))
         queries = list(dict.fromkeys(labels.read_topics(self.topics).values()))
         timed_queries, warm_up = queries[::2][:_MAX_TIMED_QUERIES], queries[1::2]
+        if more_warm_up:
+            warm_up += sorted(set(labels.read_topics(more_warm_up).values()) - set(queries))
         for name, chosen in ("timed", timed_queries), ("warm-up", warm_up), ("one", queries[:1]):
             self._file(name).write_text("".join(f"{i}\t{query}\n" for i, query in enumerate(chosen)), "utf-8")
         for method, table in self.tables.items():  # compiles the kernels and the plugin

@@ -1,6 +1,7 @@
 """A real Dask scheduler and worker processes, on loopback only."""
 
 import os
+import pickle
 import signal
 import subprocess
 import time
@@ -11,6 +12,7 @@ from distributed import Client, LocalCluster
 
 import count2query
 from count2query import InputError, Searcher
+from count2query.jobs import cluster_sharing
 from expander import counting
 from tests.support import COMMAND, ROOT, random_pairs, random_passages, snapshot, write_tsv
 
@@ -113,7 +115,7 @@ def test_a_repeated_id_is_found_across_workers(client, table, small_parts):
     [
         ("expander.analyzers", "Stems.finish", "lambda self, words: words", "has another stemmer"),
         ("lucene_fields.jvm", "start_java", "lambda: setattr(jdk, 'MIN_VERSION', 99) or jdk.find()", "found no JDK"),
-        ("count2query.jobs.cluster", "os.access", "lambda *arguments: False", "cannot read"),
+        ("count2query.jobs.cluster_checks", "os.access", "lambda *arguments: False", "cannot read"),
     ],
 )
 def test_an_unfit_worker_is_named_before_the_work_starts(module, name, fault, cause, client, table):
@@ -128,3 +130,15 @@ def test_an_unfit_worker_is_named_before_the_work_starts(module, name, fault, ca
     finally:
         run(f"{name} = _sound; import lucene_fields.jdk; lucene_fields.jdk.MIN_VERSION = 21")
     assert os.listdir() == ["c.tsv"]
+
+
+def test_a_shared_value_is_loaded_once_and_only_if_unchanged(tmp_path):
+    with cluster_sharing.sharing(["table"], tmp_path) as shared:
+        message = pickle.dumps(shared)
+        assert pickle.loads(message) == ["table"]
+        assert pickle.loads(message) is pickle.loads(message)
+        cluster_sharing.forget()
+        shared.path.write_bytes(pickle.dumps(["another"]))
+        with pytest.raises(InputError, match="was changed"):
+            pickle.loads(message)
+    assert not os.listdir()

@@ -13,8 +13,8 @@ import pytest
 
 import count2query
 from count2query import InputError, Searcher, build_index
+from count2query.jobs import disk, publishing, unique_ids
 from count2query.jobs import index as index_job
-from count2query.jobs import publishing, unique_ids
 from expander import analyzers
 from tests.support import COMMAND, process, random_pairs, random_passages, snapshot, write_tsv
 
@@ -200,7 +200,7 @@ def test_a_stopped_job_goes_on_from_its_finished_parts(fault, old, table, small_
 
 
 def test_without_an_atomic_swap_a_kill_between_the_renames_is_undone(old, table, monkeypatch, refused):
-    monkeypatch.setattr(publishing, "_exchange", lambda one, other: False)
+    monkeypatch.setattr(disk, "exchange", lambda one, other: False)
     Path(".index.count2query").mkdir()
     Path("index").rename(".index.count2query/previous")
     assert "give --overwrite" in refused(f"index --collection c.tsv --table {table} --index index")

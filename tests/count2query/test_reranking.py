@@ -10,8 +10,8 @@ import pytest
 import count2query
 from count2query import InputError, Searcher
 from count2query.formats import labels, runs
-from count2query.reranking import layout
-from count2query.reranking.candidates import Passages
+from count2query.reranking import layout, stock_scores
+from count2query.reranking.passages import Passages
 from count2query.reranking.rerank import ranking_of, reranked
 from eval import stock
 from tests.support import DEMO, needs_pyserini_2_3, random_passages, write_tsv
@@ -56,14 +56,16 @@ def test_the_score_is_stock_anserinis_for_every_candidate(stored, demo, demo_tab
         Path("stock"), Path("queries.test.tsv"), Path("run"), 1, "-bm25", "-bm25.k1", "0.82", "-bm25.b", "0.68"
     )
     theirs, everything = runs.read_run("run"), {qid: list(TEXTS)[::-1] for qid in TOPICS}
-    ours = Passages(Searcher("index"), None if stored else "collection.tsv").bm25(TOPICS, everything, layout.BM25CAT)
+    ours = stock_scores.bm25(
+        Passages(Searcher("index"), None if stored else "collection.tsv"), TOPICS, everything, layout.BM25CAT
+    )
     for qid, ids in everything.items():
         assert ours[qid] == pytest.approx([theirs.get(qid, {}).get(docid, 0) for docid in ids], abs=1e-4)
 
 
 def test_the_stock_index_is_kept_until_the_index_changes(table):
     def score():
-        value = Passages(Searcher("index")).bm25({"q": "w1"}, {"q": ["d1"]}, layout.BM25CAT)
+        value = stock_scores.bm25(Passages(Searcher("index")), {"q": "w1"}, {"q": ["d1"]}, layout.BM25CAT)
         return value, Path("index.stock-bm25/built-from").stat().st_mtime_ns
 
     count2query.build_index([("d1", "w1 w2"), ("d2", "w2")], table, "index", store_text=True)

@@ -102,3 +102,8 @@ def test_the_locale_and_the_users_collector_change_nothing(demo_table):
     assert built.returncode == 0, built.stderr
     found = process(*COMMAND, "search", "--index", "dizin ı", "--topics", "çay.tsv", "--output", "-", env=env)
     assert found.stdout.startswith("İ1 Q0 İ1 1 ")
+
+
+def test_searching_does_not_wait_for_the_kernels(demo_index):
+    code = "import sys, count2query; count2query.Searcher(sys.argv[1]).search('rice'); print('numba' in sys.modules)"
+    assert python(code, demo_index) == "False"

@@ -88,7 +88,7 @@ public final class Gateway {
 
   public static String dump(Object index, int segment, Object similarity, String file)
       throws IOException {
-    return TermScores.dump((OpenIndex) index, segment, (ExpansionSimilarity) similarity, file);
+    return SegmentDump.write((OpenIndex) index, segment, (ExpansionSimilarity) similarity, file);
   }
 
   public static Object createStock(String folder) throws IOException {

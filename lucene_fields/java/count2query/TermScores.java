@@ -1,25 +1,14 @@
 package count2query;
 
-import java.io.BufferedOutputStream;
-import java.io.DataOutputStream;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Map;
-import java.util.SortedSet;
-import java.util.TreeSet;
-import java.util.stream.IntStream;
 import org.apache.lucene.index.LeafReaderContext;
 import org.apache.lucene.index.PostingsEnum;
 import org.apache.lucene.index.ReaderUtil;
 import org.apache.lucene.index.Term;
-import org.apache.lucene.index.Terms;
-import org.apache.lucene.index.TermsEnum;
 import org.apache.lucene.util.BytesRef;
 
-/** What single terms add to documents' scores, for explaining them and for exporting them. */
+/** What single terms add to documents' scores, for explaining them. */
 final class TermScores {
   private TermScores() {}
 
@@ -50,55 +39,5 @@ final class TermScores {
       parts[Fields.SCORED.indexOf(list.field)] = found.size > 0 ? (float) found.sums[0] : 0;
     }
     return parts;
-  }
-
-  /**
-   * Writes every posting of a segment as three big-endian words: the document's place in the
-   * segment, the term's number and the score. Returns a line of the terms and a line of the ids,
-   * each separated by spaces; or null past the last segment.
-   */
-  static String dump(OpenIndex index, int segment, ExpansionSimilarity similarity, String file)
-      throws IOException {
-    if (segment >= index.leaves.size()) {
-      return null;
-    }
-    LeafReaderContext leaf = index.leaves.get(segment);
-    TermFinder finder = new TermFinder(index);
-    Candidates postings = new Candidates();
-    int end = leaf.docBase + leaf.reader().maxDoc();
-    List<String> terms = new ArrayList<>();
-    try (var out =
-        new DataOutputStream(new BufferedOutputStream(Files.newOutputStream(Path.of(file))))) {
-      for (BytesRef term : termsOf(leaf)) {
-        List<StoredList> lists = finder.find(term, 1, similarity);
-        if (lists.isEmpty() || term.bytes[0] == ' ') { // no other engine knows our digests
-          continue;
-        }
-        for (StoredList list : lists) {
-          list.collect(leaf.docBase, end, 0, postings);
-          list.rewind();
-          for (int i = 0; i < postings.size; i++) {
-            out.writeInt(postings.docs[i] - leaf.docBase);
-            out.writeInt(terms.size());
-            out.writeFloat((float) postings.sums[i]);
-          }
-        }
-        terms.add(term.utf8ToString());
-      }
-    }
-    Ids.Padded padded = index.ids.of(IntStream.range(leaf.docBase, end).toArray());
-    List<String> ids = IntStream.range(0, end - leaf.docBase).mapToObj(padded::text).toList();
-    return String.join(" ", terms) + "\n" + String.join(" ", ids);
-  }
-
-  private static SortedSet<BytesRef> termsOf(LeafReaderContext leaf) throws IOException {
-    SortedSet<BytesRef> all = new TreeSet<>();
-    for (String field : Fields.SCORED) {
-      TermsEnum terms = Terms.getTerms(leaf.reader(), field).iterator();
-      for (BytesRef term = terms.next(); term != null; term = terms.next()) {
-        all.add(BytesRef.deepCopyOf(term));
-      }
-    }
-    return all;
   }
 }

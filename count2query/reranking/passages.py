@@ -1,28 +1,16 @@
-"""What a cross-encoder needs of each candidate: its text, and stock Anserini's BM25 score."""
+"""The text of the passages that are reranked."""
 
-import logging
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import closing
-from dataclasses import asdict, dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from itertools import batched
-from pathlib import Path
 
 from count2query.formats import sources
 from count2query.formats.schemas import COLLECTION, Schema
 from count2query.formats.sources import Source
-from count2query.jobs import index_folder, publishing
-from count2query.jobs.publishing import Kind, Location
+from count2query.jobs.locations import Location
+from count2query.jobs.progress import progress
 from count2query.jobs.searcher import Searcher
-from count2query.jobs.workers import progress, working
-from count2query.reranking.layout import Layout
-from expander import json_files
 from expander.errors import InputError
-from lucene_fields import stock
-from lucene_fields.reader import IndexReader
-
-_STAMP = "built-from"
-_STOCK = Kind("a stock BM25 index of ours", (_STAMP,), rf"{_STAMP}|{index_folder.LUCENE_FILE}")
-log = logging.getLogger("count2query")
 
 
 @dataclass(frozen=True)
@@ -49,7 +37,7 @@ class Passages:
                 for number, docid in sorted(zip(numbers, wanted, strict=True))
             }
         found = dict.fromkeys(wanted, "")
-        for batch_ids, texts in self._all():
+        for batch_ids, texts in self.batches():
             found.update(pair for pair in zip(batch_ids, texts, strict=True) if pair[0] in found)
         if missing := [docid for docid, text in found.items() if not text]:
             raise InputError(
@@ -57,33 +45,7 @@ class Passages:
             )
         return found
 
-    def bm25(
-        self, topics: Mapping[str, str], candidates: Mapping[str, Sequence[str]], layout: Layout
-    ) -> dict[str, list[float]]:
-        """To four decimals, as Anserini reports them."""
-        with closing(IndexReader(self._stock_index())) as reader:
-            return {
-                qid: [round(score, 4) for score in reader.stock_scores(topics[qid], ids, layout.k1, layout.b)]
-                for qid, ids in candidates.items()
-            }
-
-    def _stock_index(self) -> Path:
-        index = self.searcher.index_dir.resolve()
-        folder = Path(self.bm25_index or index.with_name(f"{index.name}.stock-bm25")).expanduser()
-        files = [] if self.collection is None else sources.paths(self.collection, self.schema)
-        stats = [(path.stat().st_size, path.stat().st_mtime_ns) for path in files]
-        stamp = json_files.digest([asdict(self.searcher.manifest), stats, ascii(self.schema), self.collection is None])
-        if (folder / _STAMP).is_file() and (folder / _STAMP).read_text() == stamp:
-            return folder
-        log.info("%s: building a stock BM25 index, once for this index", folder)
-        with publishing.folder(folder, _STOCK, overwrite=True) as workspace:
-            with stock.building(workspace.staged) as add, working(None) as workers:
-                for _ in workers.map(lambda batch: add(*batch), self._all()):
-                    pass
-            (workspace.staged / _STAMP).write_text(stamp)
-        return folder
-
-    def _all(self) -> Iterator[tuple[Sequence[str], Sequence[str]]]:
+    def batches(self) -> Iterator[tuple[Sequence[str], Sequence[str]]]:
         totals, reader = self.searcher.manifest.totals, self.searcher.reader
         with progress("passages", totals.documents, "") as bar:
             if self.collection is None:

@@ -1,0 +1,51 @@
+"""Stock Anserini's BM25 score for each candidate, from an index that is built on first use."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from contextlib import closing
+from dataclasses import asdict
+from pathlib import Path
+
+from count2query.formats import sources
+from count2query.jobs import index_folder, publishing
+from count2query.jobs.locations import Kind
+from count2query.jobs.workers import working
+from count2query.reranking.layout import Layout
+from count2query.reranking.passages import Passages
+from expander import json_files
+from lucene_fields import stock
+from lucene_fields.reader import IndexReader
+
+_STAMP = "built-from"
+_STOCK = Kind("a stock BM25 index of ours", (_STAMP,), rf"{_STAMP}|{index_folder.LUCENE_FILE}")
+log = logging.getLogger("count2query")
+
+
+def bm25(
+    passages: Passages, topics: Mapping[str, str], candidates: Mapping[str, Sequence[str]], layout: Layout
+) -> dict[str, list[float]]:
+    """To four decimals, as Anserini reports them."""
+    with closing(IndexReader(_stock_index(passages))) as reader:
+        return {
+            qid: [round(score, 4) for score in reader.stock_scores(topics[qid], ids, layout.k1, layout.b)]
+            for qid, ids in candidates.items()
+        }
+
+
+def _stock_index(passages: Passages) -> Path:
+    index = passages.searcher.index_dir.resolve()
+    folder = Path(passages.bm25_index or index.with_name(f"{index.name}.stock-bm25")).expanduser()
+    files = [] if passages.collection is None else sources.paths(passages.collection, passages.schema)
+    stats = [(path.stat().st_size, path.stat().st_mtime_ns) for path in files]
+    stamp = json_files.digest(
+        [asdict(passages.searcher.manifest), stats, ascii(passages.schema), passages.collection is None]
+    )
+    if (folder / _STAMP).is_file() and (folder / _STAMP).read_text() == stamp:
+        return folder
+    log.info("%s: building a stock BM25 index, once for this index", folder)
+    with publishing.folder(folder, _STOCK, overwrite=True) as workspace:
+        with stock.building(workspace.staged) as add, working(None) as workers:
+            for _ in workers.map(lambda batch: add(*batch), passages.batches()):
+                pass
+        (workspace.staged / _STAMP).write_text(stamp)
+    return folder
