@@ -1,6 +1,7 @@
 """Build Lucene indexes from expanded documents, and join them."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +12,8 @@ from lucene_fields import inversion, jvm
 
 MAX_DOCUMENTS = 2**31 - 129  # Lucene's limit for one index
 WRITE_CURE = "check that the disk has room, and run the command again"
-_MAX_SEGMENT_BYTES = 384 << 20
+_BYTES_PER_DOCUMENT = 100
+_MAX_SEGMENT_BYTES = _BYTES_PER_DOCUMENT * inversion.MAX_DOCUMENTS // 4  # 400 MiB
 
 
 def index(batches: Iterable[Documents], folder: Path, sharers: int) -> None:
@@ -39,9 +41,9 @@ def _segments(batches: Iterable[Documents], room: int) -> Iterator[list[Document
             held.clear()
             size = 0
         held.append(batch)
-        # Each token is held three times on its way. The documents' share keeps their number within bounds.
-        size += 12 * (len(batch.bodies.values) + len(batch.added.values)) + 100 * len(batch.ids)
-        size += 4 * sum(map(len, batch.texts))
+        # Each token and character is held about three times on its way.
+        size += 12 * (len(batch.bodies.values) + len(batch.added.values)) + _BYTES_PER_DOCUMENT * len(batch.ids)
+        size += 4 * sum(map(len, chain(batch.ids, batch.texts)))
     if held:
         yield held
 

@@ -36,6 +36,8 @@ def script(*command: str) -> NoReturn:
     """`main`, in a process that is ours alone."""
     # Reading makes millions of small objects with no cycles, which the collector would keep walking.
     gc.set_threshold(200_000)
+    # Dask's client logs a traceback for a lost scheduler, which we report in a line.
+    logging.getLogger("distributed.client").disabled = True
     status = main([*command, *sys.argv[1:]])
     gc.freeze()  # nor need it walk them at exit
     sys.exit(status)

@@ -11,11 +11,13 @@ from pathlib import Path
 from typing import Any
 
 from distributed import Client, KilledWorker, wait
+from distributed.client import ClosedClientError
 
 from count2query.jobs import cluster_checks, cluster_sharing
 from count2query.jobs.workers import Needs, Workers
 from expander.errors import Interrupted, first_line
 
+_RECOUNT_SECONDS = 1
 log = logging.getLogger("count2query")
 
 
@@ -41,13 +43,12 @@ class Cluster(Workers):
 
     def submit(self, function: Callable[..., Any], *arguments: Any) -> Any:
         """Waits for a free thread. Dask would queue the task on a busy worker, and be slow to move it."""
-        self._count_workers()  # a batch system adds workers as it goes
-        self._running = {future for future in self._running if not future.done()}
-        while len(self._running) >= self.count:
-            with self._client.as_current(), suppress(CancelledError):  # `result` reports it
-                wait(self._running, return_when="FIRST_COMPLETED")
-            self._running = {future for future in self._running if not future.done()}
-        with warnings.catch_warnings():
+        with _connected():
+            while not self._has_free_thread():
+                # `result` reports a task that was cancelled.
+                with self._client.as_current(), suppress(CancelledError, TimeoutError):
+                    wait(self._running, _RECOUNT_SECONDS, "FIRST_COMPLETED")
+        with _connected(), warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")
             # Pickled here, so that Dask does not walk through a part's rows in search of futures.
             future = self._client.submit(_call, pickle.dumps((function, arguments)), pure=False)
@@ -58,7 +59,8 @@ class Cluster(Workers):
     def sharing(self, value: Any, folder: Path) -> Iterator[Any]:
         with cluster_sharing.sharing(value, folder) as shared:
             yield shared
-        self._client.run(cluster_sharing.forget, on_error="ignore")
+        with _connected():
+            self._client.run(cluster_sharing.forget, on_error="ignore")
 
     def check(self, needs: Needs) -> None:
         answers = self._ask(cluster_checks.problem, cluster_checks.for_workers(needs), *cluster_checks.identity(needs))
@@ -67,11 +69,8 @@ class Cluster(Workers):
                 raise Interrupted(f"the worker at {worker}: {problem}")
 
     def result(self, future: Any) -> Any:
-        try:
+        with _connected():
             return future.result()
-        except (KilledWorker, CancelledError) as error:
-            cure = "check the workers' logs and memory, and run the same command to go on"
-            raise Interrupted(f"the cluster lost a task for good ({first_line(error)}); {cure}") from error
 
     def close(self) -> None:
         super().close()
@@ -79,16 +78,33 @@ class Cluster(Workers):
         if self._owned:
             self._client.close()
 
+    def _has_free_thread(self) -> bool:
+        self._count_workers()  # a batch system adds workers as it goes
+        self._running = {future for future in self._running if not future.done()}
+        return len(self._running) < self.count
+
     def _count_workers(self) -> None:
         self.count = max(sum(self._client.nthreads().values()), 1)
         self.ahead = 4 * self.count  # so that one slow task does not stall the rest
 
     def _ask(self, function: Callable[..., Any], *arguments: Any) -> dict[str, Any]:
-        answers = self._client.run(function, *arguments, on_error="return")
+        with _connected():
+            answers = self._client.run(function, *arguments, on_error="return")
         for worker, answer in answers.items():
             if isinstance(answer, Exception):
                 raise Interrupted(f"the worker at {worker}: {first_line(answer)}; install the same count2query there")
         return dict(answers)
+
+
+@contextmanager
+def _connected() -> Iterator[None]:
+    try:
+        yield
+    except (KilledWorker, CancelledError, ClosedClientError, OSError) as error:
+        if getattr(error, "errno", None):  # a task's own trouble with a file; Dask's errors have no number
+            raise
+        cure = "check the scheduler and the workers' logs and memory, and run the same command to go on"
+        raise Interrupted(f"the cluster lost a task for good ({first_line(error)}); {cure}") from error
 
 
 def _call(pickled: bytes) -> Any:

@@ -30,10 +30,13 @@ def spread[T, R](function: Callable[[T], R], items: Sequence[T], threads: int) -
         finally:
             waiting.clear()  # after an error or Ctrl-C, the others stop too
 
-    helpers = [_helpers(os.getpid()).submit(work) for _ in range(min(threads, len(items)) - 1)]
+    helpers = []
     try:
+        for _ in range(min(threads, len(items)) - 1):
+            helpers.append(_helpers(os.getpid()).submit(work))
         work()
     finally:
+        waiting.clear()
         wait(helpers)
     for helper in helpers:
         helper.result()

@@ -7,6 +7,7 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import TypeGuard
 
 from count2query.jobs.locations import Location
 from expander.errors import InputError, Interrupted
@@ -18,17 +19,13 @@ _LOCK, STAGED, PREVIOUS, PARTS = "lock", "staged", "previous", "parts"
 def locked(target: Path, location: Location) -> Iterator[Path]:
     work = target.with_name(f".{target.name}.count2query")
     descriptor = _lock(work, location)
-    resumable, earlier = True, any((work / PARTS).glob("*"))
+    resumable, earlier = False, any((work / PARTS).glob("*"))
     try:
         _tidy(work, target, keep=PARTS)
         yield work
-        resumable = False
-    except InputError as error:
-        resumable = earlier or isinstance(error, Interrupted)  # a mistyped flag must not cost a stopped job its work
-        raise
-    except OSError as error:
-        resumable = False
-        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+    except BaseException as error:
+        resumable = _keeps_parts(error, earlier)
+        if _is_full_disk(error):
             raise InputError(f"{location}: {error.strerror}; make room, and run the command again") from error
         raise
     finally:
@@ -38,6 +35,16 @@ def locked(target: Path, location: Location) -> Iterator[Path]:
             with suppress(OSError):
                 leftover.rmdir()
         os.close(descriptor)
+
+
+def _keeps_parts(error: BaseException, from_earlier_job: bool) -> bool:
+    if isinstance(error, InputError) and not isinstance(error, Interrupted):
+        return from_earlier_job  # a mistyped flag must not cost a stopped job its work
+    return not _is_full_disk(error)
+
+
+def _is_full_disk(error: BaseException) -> TypeGuard[OSError]:
+    return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 def _lock(work: Path, location: Location) -> int:

@@ -5,6 +5,7 @@ import pickle
 import signal
 import subprocess
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -19,16 +20,21 @@ from tests.support import COMMAND, ROOT, random_pairs, random_passages, snapshot
 QUERIES = [text for _, text in random_passages(99, 20)]
 
 
-@pytest.fixture(scope="module")
-def client(tmp_path_factory):
+@contextmanager
+def two_workers(scratch):
     options = {"dashboard_address": None, "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"}}
-    scratch = str(tmp_path_factory.mktemp("dask"))
     with (
         LocalCluster(
-            n_workers=2, threads_per_worker=1, host="127.0.0.1", local_directory=scratch, **options
+            n_workers=2, threads_per_worker=1, host="127.0.0.1", local_directory=str(scratch), **options
         ) as cluster,
         Client(cluster, set_as_default=False) as connected,
     ):
+        yield connected
+
+
+@pytest.fixture(scope="module")
+def client(tmp_path_factory):
+    with two_workers(tmp_path_factory.mktemp("dask")) as connected:
         yield connected
 
 
@@ -54,13 +60,13 @@ def wait_for(pattern):
     return found
 
 
-def indexing(collection, table, client):
+def indexing(collection, table, client, **options):
     # Parts this small let a kill land with some finished and others not.
     small = "from count2query.formats import parts; parts.MIN_BYTES = parts.USUAL_BYTES = 400_000"
     code = f"{small}; from count2query.cli.main import script; script()"
     flags = "--collection", collection, "--table", table, "--index", "index", "--scheduler", client.scheduler.address
     return subprocess.Popen(
-        [COMMAND[0], "-c", code, "index", *map(str, flags)], env={**os.environ, "PYTHONPATH": str(ROOT)}
+        [COMMAND[0], "-c", code, "index", *map(str, flags)], env={**os.environ, "PYTHONPATH": str(ROOT)}, **options
     )
 
 
@@ -102,6 +108,17 @@ def test_a_killed_client_goes_on_from_its_finished_parts(client, table, large):
     assert indexing(large[0], table, client).wait(300) == 0
     assert hits("index") == large[1]
     assert any(path.samefile("kept") for path in Path("index").glob("*.doc"))
+
+
+def test_a_lost_scheduler_gets_one_line_and_keeps_the_finished_parts(table, large, tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT", "3s")
+    with two_workers(tmp_path_factory.mktemp("dask")) as doomed:
+        running = indexing(large[0], table, doomed, stderr=subprocess.PIPE, text=True)
+        wait_for("*-2-*.*")
+    error = running.communicate(timeout=300)[1]
+    assert (running.returncode, error.count("\n")) == (1, 1), error
+    assert "run the same command to go on" in error
+    assert list(Path(".index.count2query/parts").glob("*/result.json"))
 
 
 def test_a_repeated_id_is_found_across_workers(client, table, small_parts):

@@ -170,7 +170,7 @@ def test_a_full_disk_leaves_the_old_index(limit, cause, old, table):
     assert sorted(os.listdir()) == ["c.tsv", "index"]
 
 
-@pytest.mark.parametrize("fault", [KeyboardInterrupt, MemoryError])
+@pytest.mark.parametrize("fault", [KeyboardInterrupt, MemoryError, OSError])
 def test_a_stopped_job_goes_on_from_its_finished_parts(fault, old, table, small_parts, monkeypatch):
     done, index = [], index_job.indexer.index
 

@@ -198,3 +198,15 @@ def test_an_error_in_lucene_commits_nothing():
     with pytest.raises(ValueError, match=r"part: .*at most 32766"):
         indexer.index(as_batches(lines), Path("part"), 1)
     assert not list(Path("part").glob("segments*"))
+
+
+def test_a_vast_tie_takes_little_memory():
+    ids = ["z" * 500, *map(str, random.Random(1).sample(range(10**6), 300_000))]
+    indexer.index(as_batches({"id": docid, "body": "x", "exp": {}} for docid in ids), Path("index"), 1)
+    code = """
+import pathlib
+from lucene_fields.reader import IndexReader
+from lucene_fields.scoring import Scoring
+print([IndexReader(pathlib.Path("index")).search([["x"]], Scoring(), k)[0].docids for k in (3, 3000)])
+"""
+    assert python(code, env={"COUNT2QUERY_JAVA_OPTIONS": "-Xmx100m"}) == str([sorted(ids)[:k] for k in (3, 3000)])

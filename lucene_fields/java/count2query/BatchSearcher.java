@@ -26,7 +26,7 @@ final class BatchSearcher {
     long size = 0;
     for (int i = 0; i < lines.length; i++) {
       long[] hits = own.ranker.rank(own.maker.make(lines[i], similarity), k);
-      results[i] = new HitList(hits, index.ids).pack(k);
+      results[i] = HitList.best(hits, k, index.ids).pack(k);
       size += results[i].length;
     }
     idle.push(own); // not after an exception, which may have left it in mid-query

@@ -22,7 +22,8 @@ final class Buckets {
   void add(Postings postings) {
     for (int i = 0; i < postings.size; i++) {
       int bucket = Postings.doc(postings.values[i]) >>> shift;
-      cells[bucket >>> 5] += (1L << 32) + (~cells[bucket >>> 5] & 1L << (bucket & 31));
+      long newBit = ~cells[bucket >>> 5] & (1L << (bucket & 31));
+      cells[bucket >>> 5] += (1L << 32) + newBit; // until finish, the high half counts postings
     }
   }
 
@@ -49,6 +50,6 @@ final class Buckets {
   /** The bucket's first place, or an earlier one if a bucket before it holds several postings. */
   int place(int doc) {
     long cell = cells[doc >>> shift >>> 5];
-    return (int) (cell >>> 32) + Integer.bitCount((int) cell & (1 << (doc >>> shift)) - 1);
+    return (int) (cell >>> 32) + Integer.bitCount((int) cell & ((1 << (doc >>> shift)) - 1));
   }
 }

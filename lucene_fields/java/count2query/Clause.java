@@ -25,6 +25,7 @@ interface Clause {
   /** Adds to the ceiling of each document in the sieve's range. */
   void addTo(Sieve sieve) throws IOException;
 
+  /** Ends a pass over the documents. */
   default void rewind() {}
 
   /** A clause that can list its documents. */

@@ -30,7 +30,8 @@ final class DenseTerm implements DecodedTerm, Clause {
     buckets.finish(1);
     size = end - 1;
     maxScore = merger.maxScore;
-    unit = Math.max(maxScore, Float.MIN_NORMAL) / 14.999;
+    unit =
+        Math.max(maxScore, Float.MIN_NORMAL) / 14.999; // so that the highest score rounds up to 15
     pages = new short[Math.ceilDiv(maxDoc, Sieve.PAGE)][];
     for (int page = 0; page < pages.length; page++) {
       pages[page] = ceilings(page * Sieve.PAGE, Math.min(maxDoc - page * Sieve.PAGE, Sieve.PAGE));
@@ -54,7 +55,7 @@ final class DenseTerm implements DecodedTerm, Clause {
     for (int start = 0; start < count; start += Integer.SIZE) {
       for (int bits = buckets.cell(first + start); bits != 0; bits &= bits - 1) {
         int i = start + Integer.numberOfTrailingZeros(bits);
-        page[i >>> 2] |= (short) ((int) (scores[place++] * scale) + 1 << 4 * (i & 3));
+        page[i >>> 2] |= (short) (((int) (scores[place++] * scale) + 1) << (4 * (i & 3)));
       }
     }
     return page;

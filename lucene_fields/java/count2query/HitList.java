@@ -8,16 +8,41 @@ import org.apache.lucene.util.IntroSorter;
 /** Hits in their final order: best first, and the smaller id, as UTF-8 bytes, first in a tie. */
 final class HitList extends IntroSorter {
   private static final int FEW = 64;
+  private static final int MIN_SHARE = 2048;
 
   private final long[] hits;
+  private final int[] docs;
+
+  /** By rank, the places in {@link #docs} and {@link #ids}. */
   private final int[] order;
+
   private final Ids.Padded ids;
   private int pivot;
 
-  /** Each hit is the bits of a score above a document. */
-  HitList(long[] unsorted, Ids source) throws IOException {
+  /**
+   * Each hit is the bits of a score above a document. Ties can make them far more than k, so they
+   * are gone through a share at a time, and only that share's ids are held.
+   */
+  static HitList best(long[] hits, int k, Ids source) throws IOException {
+    long share = Math.max(2L * k, MIN_SHARE);
+    int done = (int) Math.min(share, hits.length);
+    HitList best = new HitList(Arrays.copyOf(hits, done), source);
+    while (done < hits.length) {
+      int more = (int) Math.min(share, hits.length - done);
+      long[] both = new long[k + more];
+      for (int i = 0; i < k; i++) {
+        both[i] = (long) best.scoreBits(i) << 32 | best.docs[best.order[i]];
+      }
+      System.arraycopy(hits, done, both, k, more);
+      best = new HitList(both, source);
+      done += more;
+    }
+    return best;
+  }
+
+  private HitList(long[] unsorted, Ids source) throws IOException {
     hits = byScore(unsorted);
-    int[] docs = new int[hits.length];
+    docs = new int[hits.length];
     order = new int[hits.length];
     for (int i = 0; i < hits.length; i++) {
       docs[i] = (int) hits[hits.length - 1 - i];

@@ -59,11 +59,11 @@ final class Ranker {
   }
 
   private void lead(int first) throws IOException {
-    Clause.Leader leader = (Clause.Leader) clauses.all[first];
+    Clause.Leader leader = (Clause.Leader) clauses.all[first]; // any other costs too much
     for (int from = 0, to; from < maxDoc && clauses.reach[first] >= top.floor; from = to) {
       to = (int) Math.min(from + (long) maxDoc * postingsAtOnce / leader.postings() + 1, maxDoc);
       leader.collect(from, to, top.floor - clauses.reach[first + 1], candidates);
-      finishScoring(first + 1, top.floor);
+      finishScoring(first + 1, top.floor); // they have the leader's part already
       postingsAtOnce = Math.min(2 * postingsAtOnce, MAX_POSTINGS);
     }
     endPass(first);
@@ -71,21 +71,22 @@ final class Ranker {
 
   /**
    * Sifts stretches that double in length, each against a guess at the final floor from the hits
-   * before it. Those whose guess proves too high are sifted again.
+   * before it. Those whose guess proves too high are sifted again. A guess is never below the real
+   * floor, so it lets through no partial score that the floor would stop.
    */
   private void sift(int first) throws IOException {
     double[] guesses = new double[Integer.SIZE];
     int stretches = 0;
     for (int from = 0; from < maxDoc; from = endOfStretch(stretches++)) {
       guesses[stretches] = top.guessFloor(from);
-      sift(first, from, endOfStretch(stretches), guesses[stretches]);
+      siftRange(first, from, endOfStretch(stretches), guesses[stretches]);
     }
     endPass(first);
     while (stretches > 0 && guesses[stretches - 1] <= top.floor) {
       stretches--;
     }
     if (stretches > 0) {
-      sift(first, 0, endOfStretch(stretches - 1), top.floor);
+      siftRange(first, 0, endOfStretch(stretches - 1), top.floor);
       endPass(first);
     }
   }
@@ -94,7 +95,7 @@ final class Ranker {
     return (int) Math.min(FIRST_STRETCH << stretch, maxDoc);
   }
 
-  private void sift(int first, int start, int stop, double least) throws IOException {
+  private void siftRange(int first, int start, int stop, double least) throws IOException {
     for (int from = start, to; from < stop; from = to) {
       to = (int) Math.min((long) from + Sieve.PAGE, stop);
       double floor = Math.max(least, top.floor);

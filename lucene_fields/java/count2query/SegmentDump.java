@@ -17,6 +17,8 @@ import org.apache.lucene.util.BytesRef;
 
 /** A segment's final scores, for engines that lack our similarity. */
 final class SegmentDump {
+  private static final int IDS_AT_ONCE = 4096;
+
   private SegmentDump() {}
 
   /**
@@ -53,8 +55,12 @@ final class SegmentDump {
         terms.add(term.utf8ToString());
       }
     }
-    Ids.Padded padded = index.ids.of(IntStream.range(leaf.docBase, end).toArray());
-    List<String> ids = IntStream.range(0, end - leaf.docBase).mapToObj(padded::text).toList();
+    List<String> ids = new ArrayList<>();
+    for (int first = leaf.docBase; first < end; first += Math.min(IDS_AT_ONCE, end - first)) {
+      int count = Math.min(IDS_AT_ONCE, end - first);
+      Ids.Padded padded = index.ids.of(IntStream.range(first, first + count).toArray());
+      IntStream.range(0, count).mapToObj(padded::text).forEach(ids::add);
+    }
     return String.join(" ", terms) + "\n" + String.join(" ", ids);
   }
 

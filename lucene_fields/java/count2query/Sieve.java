@@ -51,15 +51,18 @@ final class Sieve {
     float scale = stepsPerPoint;
     for (long end = Postings.of(to, 0); place < postings.length && postings[place] < end; place++) {
       int doc = Postings.doc(postings[place]);
-      int i = (doc * QUARTER | doc >>> 2 & QUARTER - 1) & PAGE - 1;
+      int i = ((doc & 3) * QUARTER) | ((doc >>> 2) & (QUARTER - 1));
       sums[i] = plus(sums[i], roundedUp(Postings.score(postings[place]) * scale));
     }
     return place;
   }
 
-  /** A whole number above this small one. A cast would check for overflow, at twice the cost. */
+  /**
+   * A whole number above this small one: past 2^23, a float's low bits are its whole part. A cast
+   * would check for overflow, at twice the cost.
+   */
   private static int roundedUp(float steps) {
-    return Float.floatToRawIntBits(steps + 0x1.000002p23f) & 0xFFFF;
+    return Float.floatToRawIntBits(steps + (0x1p23f + 1)) & 0xFFFF;
   }
 
   /** {@code page} has four bits for each document, which count units of {@code points}. */
@@ -73,12 +76,13 @@ final class Sieve {
   private static void add(
       char[] sums, int at, short[] page, int shift, int steps, int low, int high) {
     for (int i = low; i < high; i++) {
-      sums[at + i] = plus(sums[at + i], (page[i] >> shift & 15) * steps);
+      sums[at + i] = plus(sums[at + i], ((page[i] >> shift) & 15) * steps);
     }
   }
 
+  /** No part is much over {@link #STEPS}, so a sum cannot pass the top bit without setting it. */
   private static char plus(int sum, int steps) {
-    return (char) (sum + steps | sum & TOP_BIT);
+    return (char) ((sum + steps) | (sum & TOP_BIT));
   }
 
   /** Adds to {@code out} the documents that may reach the score, each with a sum of 0. */

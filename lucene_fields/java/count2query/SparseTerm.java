@@ -79,7 +79,7 @@ final class SparseTerm implements DecodedTerm {
       for (int i = 0, place = 0; i < count; i++) {
         int doc = wanted[likely[i]];
         place = find(doc, place);
-        int found = (Postings.doc(postings[place]) - doc - 1) >> 31;
+        int found = (Postings.doc(postings[place]) - doc - 1) >> 31; // all ones, or 0
         candidates.sums[likely[i]] += Postings.score(postings[place] & found);
       }
     }

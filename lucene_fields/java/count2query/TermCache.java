@@ -46,7 +46,7 @@ final class TermCache {
     Entry entry = ENTRIES.get(key);
     if (entry == null) {
       ENTRIES.put(key, entry = new Entry());
-      grow(entry, BYTES_PER_ENTRY + key.term.length);
+      resize(key, entry, 0);
     }
     return entry;
   }
@@ -67,13 +67,14 @@ final class TermCache {
     if (entry.spent < cost || bytes > BUDGET / 4 || ENTRIES.get(key) != entry) {
       return false;
     }
-    grow(entry, bytes);
+    resize(key, entry, bytes);
     return true;
   }
 
-  private static void grow(Entry entry, long bytes) {
-    entry.bytes += bytes;
-    used += bytes;
+  private static void resize(Key key, Entry entry, long termBytes) {
+    used -= entry.bytes;
+    entry.bytes = BYTES_PER_ENTRY + key.term.length + termBytes;
+    used += entry.bytes;
     while (used > BUDGET) {
       used -= ENTRIES.pollFirstEntry().getValue().bytes;
     }
