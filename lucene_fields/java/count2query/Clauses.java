@@ -5,7 +5,7 @@ import java.util.List;
 /** A query's clauses, strongest first, with what they can add to a score and what that costs. */
 final class Clauses {
   /** Clauses stay out of a sieve, and are taken at their best, up to this share of the floor. */
-  private static final double SLACK_SHARE = 0.2;
+  private static final double SLACK_SHARE = 0.3;
 
   final Clause[] all;
 

@@ -7,7 +7,7 @@ import java.io.IOException;
  */
 sealed interface DecodedTerm permits DenseTerm, SparseTerm {
   /** A term is dense if it has a posting for every so many documents. */
-  int DENSE = 12;
+  int DENSE = 16;
 
   /** For one query. */
   Clause clause();
