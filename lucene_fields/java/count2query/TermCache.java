@@ -9,9 +9,9 @@ import org.apache.lucene.util.BytesRef;
  * The JVM's one bounded cache of {@link DecodedTerm}s. It holds postings, never results, and a
  * query gets the same hits whatever is in it.
  *
- * <p>Decoding a term costs several readings of it. So a term is read from Lucene until that has
- * cost as much, or more if it would push others out. The term that has gone unused longest goes
- * first.
+ * <p>A term that has been used once is likely to come again. So a short list is decoded at once,
+ * and a long one as soon as reading it from Lucene has cost a little, or a lot if it would push
+ * others out. The term that has gone unused longest goes first.
  */
 final class TermCache {
   record Key(OpenIndex index, ExpansionSimilarity similarity, BytesRef term, int count) {}
@@ -20,10 +20,11 @@ final class TermCache {
       Long.getLong("count2query.cacheMegabytes", Runtime.getRuntime().maxMemory() / 3 >> 20) << 20;
   private static final int BYTES_PER_ENTRY = 300;
 
-  // In the unit of Clause.readingCost: a posting, the same in a full cache, and a segment's
-  // look-up.
-  private static final int DECODING_COST = 3;
-  private static final int CROWDING_COST = 60;
+  // What each posting must have cost first, with room and without. See Clause.readingCost.
+  private static final int PRICE = 1;
+  private static final int PRICE_WHEN_FULL = 60;
+
+  /** In one segment. */
   private static final int LOOKUP_COST = 1500;
 
   /** The stalest first. */
@@ -63,7 +64,7 @@ final class TermCache {
   private static synchronized boolean reserve(Key key, Entry entry, Merger merger) {
     long bytes = DecodedTerm.bytes(merger.most, merger.maxDoc);
     entry.spent += (long) LOOKUP_COST * key.index.leaves.size();
-    long cost = (long) merger.most * (used + bytes > BUDGET ? CROWDING_COST : DECODING_COST);
+    long cost = (long) merger.most * (used + bytes > BUDGET ? PRICE_WHEN_FULL : PRICE);
     if (entry.spent < cost || bytes > BUDGET / 4 || ENTRIES.get(key) != entry) {
       return false;
     }
