@@ -10,7 +10,8 @@ from expander.errors import InputError
 
 MAX_ID_CHARACTERS = 512
 _BAD_IN_ID = re.compile(r"[\s\x00-\x1f\x7f\ufeff\ud800-\udfff]").search
-_BLOCK = _MAX_BATCH_CHARACTERS = 1 << 20
+_BLOCK = 1 << 20
+_MAX_BATCH_CHARACTERS = 1 << 20
 
 
 class Origin(NamedTuple):

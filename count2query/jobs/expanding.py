@@ -3,6 +3,7 @@
 import socket
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -46,11 +47,10 @@ class ExpandedPart:
         table, settings = self._expansion.table, self._expansion.settings
         for rows in self._rows:
             ids, texts = rows.columns["id"], rows.texts()
-            documents, totals = quantise(
-                ids, table.expand_batch(texts, settings.m), texts if settings.store_text else ()
-            )
+            expanded = table.expand_batch(texts, settings.m)
+            documents, totals = quantise(ids, expanded, texts if settings.store_text else ())
             self.totals += totals
-            self.empty_ids += sorted(set(ids) - set(documents.ids)) if totals.empty else ()
+            self.empty_ids += compress(ids, expanded.body_postings == 0) if totals.empty else ()
             yield documents
 
 

@@ -16,7 +16,7 @@ from count2query import InputError, Searcher, build_index
 from count2query.jobs import disk, publishing, unique_ids
 from count2query.jobs import index as index_job
 from expander import analyzers
-from tests.support import COMMAND, process, random_pairs, random_passages, snapshot, write_tsv
+from tests.support import COMMAND, process, random_pairs, random_passages, read_jsonl, snapshot, write_tsv
 
 QUERIES = [text for _, text in random_passages(99, 20)]
 
@@ -302,6 +302,7 @@ def test_shards_give_the_index_that_their_text_gives(table, small_parts):
     ]
     write_tsv(Path("c.tsv"), [*random_passages(3, 300), *odd, ("last", "w1 " * 300)])
     count2query.expand("c.tsv", table, "shards", store_text=True)
+    assert [line["id"] for line in read_jsonl(Path("shards/empty.ndjson"))] == [docid for docid, _ in odd[1:]]
     totals = build_index("c.tsv", table, "direct", store_text=True)
     assert totals == build_index(input="shards", index="index")
     assert (totals.documents, totals.empty) == (302, 300)

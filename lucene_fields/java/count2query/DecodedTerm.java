@@ -13,12 +13,16 @@ sealed interface DecodedTerm permits DenseTerm, SparseTerm {
   Clause clause();
 
   static DecodedTerm of(Merger merger) throws IOException {
-    return merger.most > merger.maxDoc / DENSE ? new DenseTerm(merger) : new SparseTerm(merger);
+    return isDense(merger.most, merger.maxDoc) ? new DenseTerm(merger) : new SparseTerm(merger);
   }
 
   static long bytes(int postings, int maxDoc) {
-    return postings > maxDoc / DENSE
+    return isDense(postings, maxDoc)
         ? DenseTerm.bytes(postings, maxDoc)
         : SparseTerm.bytes(postings, maxDoc);
+  }
+
+  private static boolean isDense(int postings, int maxDoc) {
+    return postings > maxDoc / DENSE;
   }
 }
