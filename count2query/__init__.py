@@ -4,36 +4,51 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from count2query.adapters.pyserini import adapt
-    from count2query.jobs.expand import expand
-    from count2query.jobs.index import build_index
-    from count2query.jobs.searcher import Searcher
-    from count2query.jobs.train import train
-    from count2query.reranking.reranker import Reranker
-    from expander.errors import InputError
-    from expander.table import Table
-    from lucene_fields.jvm import start_java
-
-__all__ = ["InputError", "Reranker", "Searcher", "Table", "adapt", "build_index", "expand", "start_java", "train"]
+    from count2query.adapters.pyserini import adapt as adapt
+    from count2query.commands.evaluate import evaluate as evaluate
+    from count2query.commands.expand import expand as expand
+    from count2query.commands.explain import explain as explain
+    from count2query.commands.export import export as export
+    from count2query.commands.index import build_index as build_index
+    from count2query.commands.inspect import inspect as inspect
+    from count2query.commands.rerank import rerank as rerank
+    from count2query.commands.search import search as search
+    from count2query.commands.train import train as train
+    from count2query.commands.train_reranker import train_reranker as train_reranker
+    from count2query.commands.verify import verify as verify
+    from count2query.reranking.reranker import Reranker as Reranker
+    from count2query.searcher import Searcher as Searcher
+    from expander.errors import InputError as InputError
+    from expander.tables.table import Table as Table
+    from lucene_fields.runtime.jvm import start_java as start_java
 
 # Each name is imported on first use, so that searching does not wait for Numba, nor `--help` for anything.
-_HOMES = {
+_MODULES = {
     "InputError": "expander.errors",
     "Reranker": "count2query.reranking.reranker",
-    "Searcher": "count2query.jobs.searcher",
-    "Table": "expander.table",
+    "Searcher": "count2query.searcher",
+    "Table": "expander.tables.table",
     "adapt": "count2query.adapters.pyserini",
-    "build_index": "count2query.jobs.index",
-    "expand": "count2query.jobs.expand",
-    "start_java": "lucene_fields.jvm",
-    "train": "count2query.jobs.train",
+    "build_index": "count2query.commands.index",
+    "evaluate": "count2query.commands.evaluate",
+    "expand": "count2query.commands.expand",
+    "explain": "count2query.commands.explain",
+    "export": "count2query.commands.export",
+    "inspect": "count2query.commands.inspect",
+    "rerank": "count2query.commands.rerank",
+    "search": "count2query.commands.search",
+    "start_java": "lucene_fields.runtime.jvm",
+    "train": "count2query.commands.train",
+    "train_reranker": "count2query.commands.train_reranker",
+    "verify": "count2query.commands.verify",
 }
+__all__ = list(_MODULES)
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
+    if name not in _MODULES:
         raise AttributeError(f"module 'count2query' has no attribute {name!r}")
-    return getattr(import_module(_HOMES[name]), name)
+    return getattr(import_module(_MODULES[name]), name)
 
 
 def __dir__() -> list[str]:

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from count2query.formats import labels
-from count2query.formats.labels import Qrels
+from count2query.inputs import labels
+from count2query.inputs.labels import Qrels
 
 FULL_MS_MARCO = "msmarco-passage"
 _MS_MARCO_SPLITS = {

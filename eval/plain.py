@@ -40,7 +40,7 @@ def count_rows(pairs: Sequence[tuple[set[str], set[str]]], min_count: int) -> di
     return {u: {v: g2 / sum(g2 for g2, _ in row) for g2, v in row} for u, row in best.items()}
 
 
-class Recipe:
+class PlainCounts:
     """Expansion with a table in the published format."""
 
     def __init__(self, folder: Path, rows_file: str = "table.jsonl.gz") -> None:
@@ -78,7 +78,7 @@ class Recipe:
                 out.write(json.dumps({"id": docid, "body": " ".join(terms), "exp": exp}) + "\n")
 
 
-class Ranked(Recipe):
+class PlainRanked(PlainCounts):
     """Expansion with a ranked table, as docs/methods.md describes it."""
 
     def __init__(self, folder: Path) -> None:
@@ -137,8 +137,8 @@ def _rough_log(value: float) -> float:
     return exponent + 2 * fraction - 2
 
 
-def load(folder: Path) -> Recipe:
-    return Recipe(folder) if (folder / "table.jsonl.gz").exists() else Ranked(folder)
+def load(folder: Path) -> PlainCounts:
+    return PlainCounts(folder) if (folder / "table.jsonl.gz").exists() else PlainRanked(folder)
 
 
 def stored_length(length: int) -> int:

@@ -8,11 +8,11 @@ import numpy as np
 
 import count2query
 from count2query.cli.main import dispatch, guarded
-from count2query.formats import runs
+from count2query.inputs import runs
 from count2query.measures.scores import Judge
 from count2query.measures.significance import compare
 from count2query.reranking.passages import Passages
-from count2query.reranking.rerank import Pairs, Ranking, ranking_of, reranked
+from count2query.reranking.shortlist import Ranking, Shortlist, ranking_of, reranked
 from eval.data import Data
 from eval.quality.lab import Lab, System, by_rank
 
@@ -32,7 +32,7 @@ def experiment(data: Data, split: str, work: Path, training_pairs: int) -> None:
     for stage, weight in ("BM25", 0), ("ranked expansion", 1):
         command("search", "--topics", data.queries_source(split), "--output", work / "run", "--lambda", weight)
         ranking = ranking_of(runs.read_run(work / "run"), max(DEPTHS))
-        stages[stage] = ranking, Pairs.of(topics, ranking, passages, stage)
+        stages[stage] = ranking, Shortlist.of(topics, ranking, passages, stage)
 
     def quality(ranking: Ranking, logits: np.ndarray, depth: int) -> np.ndarray:
         within = np.concatenate([np.arange(len(ids)) < depth for ids in ranking.values()])

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import orjson
 
-from count2query.formats import schemas, sources
-from lucene_fields import jdk, jvm
+from count2query.inputs import schemas, sources
+from lucene_fields.runtime import jdk, jvm
 
 
 def java(main_class: str, *arguments: object) -> list[str]:
@@ -22,7 +22,7 @@ def write_json_collection(collection: str, folder: Path, files: int) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     with ExitStack() as stack:
         shards = [stack.enter_context((folder / f"{number}.jsonl").open("wb")) for number in range(files)]
-        for shard, rows in zip(cycle(shards), sources.read(collection, schemas.COLLECTION)):
+        for shard, rows in zip(cycle(shards), sources.resolve(collection, schemas.COLLECTION).read()):
             for docid, text in zip(rows.ids(), rows.texts(), strict=True):
                 shard.write(orjson.dumps({"id": docid, "contents": text}) + b"\n")
 

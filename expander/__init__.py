@@ -1,1 +1,1 @@
-"""Text to expanded documents: analyzers, tables, training and the expansion kernel. No JVM."""
+"""Text to expanded documents: analyzers, training, tables and the expansion kernel. No JVM."""

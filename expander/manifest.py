@@ -4,15 +4,16 @@ from dataclasses import asdict, astuple, dataclass
 from pathlib import Path
 from typing import Any
 
-from expander import analyzers, json_files
+from expander import json_files
+from expander.analysis import registry as analyzers
+from expander.analysis.analyzer import Analyzer
 from expander.errors import InputError
 
 FORMAT_VERSION = 1
-TABLE_FOLDER = "table"
-SHARDS = "manifest.json"
-EMPTY = "empty.ndjson"  # beside the shards: the documents that they leave out
-INDEX = "count2query.json"
-_COMMANDS = {SHARDS: "count2query expand", INDEX: "count2query index"}
+INDEX_MANIFEST = "count2query.json"
+SHARDS_MANIFEST = "manifest.json"
+EMPTY_PASSAGES = "empty.ndjson"  # beside the shards: the documents that they leave out
+TABLE_FOLDER = "table"  # in both kinds of folder: a copy of the table
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ class Totals:
 
 
 @dataclass(frozen=True)
-class Settings:
+class ExpansionSettings:
     """All that decides how a document is expanded and scored."""
 
     analyzer: dict[str, Any]
@@ -49,7 +50,7 @@ class Settings:
     m: int
     store_text: bool
 
-    def checked_analyzer(self, place: Path) -> analyzers.Analyzer:
+    def checked_analyzer(self, place: Path) -> Analyzer:
         """The analyzer, provided that it still does what it did when the documents went through it."""
         analyzer = analyzers.restore(self.analyzer)
         for word, terms in self.probe.items():
@@ -63,7 +64,7 @@ class Settings:
 
 @dataclass(frozen=True)
 class Manifest:
-    settings: Settings
+    settings: ExpansionSettings
     totals: Totals
     files: dict[str, dict[str, int]]
 
@@ -72,14 +73,14 @@ class Manifest:
         json_files.write_object(path, {**content, "sha256": json_files.digest(content)})
 
     @classmethod
-    def read(cls, path: Path) -> "Manifest":
+    def read(cls, path: Path, made_by: str) -> "Manifest":
         if not path.is_file():
             found = f"holds no {path.name}" if path.parent.is_dir() else "no such folder"
-            raise InputError(f"{path.parent}: {found}; give a folder made by `{_COMMANDS[path.name]}`")
-        cure = f"copy the folder again, or run `{_COMMANDS[path.name]}` again"
+            raise InputError(f"{path.parent}: {found}; give a folder made by `{made_by}`")
+        cure = f"copy the folder again, or run `{made_by}` again"
         content = json_files.read_object(path, cure)
         with json_files.reading(path, cure):
             json_files.check_version(path, content["format_version"], FORMAT_VERSION)
             if content.pop("sha256") != json_files.digest(content):
                 raise InputError(f"{path}: was edited (its checksum differs); {cure}")
-            return cls(Settings(**content["settings"]), Totals(**content["totals"]), content["files"])
+            return cls(ExpansionSettings(**content["settings"]), Totals(**content["totals"]), content["files"])

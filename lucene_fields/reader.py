@@ -4,20 +4,27 @@ import itertools
 import struct
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from expander.analyzers import encodable
+from expander.analysis.analyzer import encodable
 from expander.errors import InputError
 from expander.manifest import Totals
-from lucene_fields import jvm
 from lucene_fields.hits import Hits
+from lucene_fields.runtime import jvm
 from lucene_fields.scoring import Scoring
 
 BODY, EXP = "contents", "exp"
 DAMAGED = "the index is damaged; copy or build it again"
 _MAX_INT = 2**31 - 1
+
+
+class SegmentScores(NamedTuple):
+    ids: list[str]
+    terms: list[str]
+    postings: NDArray[Any]  # records of `doc` and `term`, which are indices into those two, and `score`
 
 
 class IndexReader:
@@ -54,25 +61,21 @@ class IndexReader:
         with self._using():
             return list(self._java.frequencies(self._index, field, " ".join(terms), number))[: len(terms)]
 
-    def parts(self, term: str, count: int, scoring: Scoring, number: int) -> tuple[float, float]:
+    def field_scores(self, term: str, count: int, scoring: Scoring, number: int) -> tuple[float, float]:
         """What the body and `exp` add to a document's score, for a term that the query has `count` times."""
         with self._using():
-            body, exp = self._java.parts(self._index, " ".join([term] * count), scoring.similarity, number)
+            body, exp = self._java.fieldScores(self._index, term, count, scoring.similarity, number)
         return body, exp
 
-    def segment_scores(self, scoring: Scoring, scratch: Path) -> Iterator[tuple[list[str], list[str], Any]]:
-        """For each segment: its ids, its terms, and a record of `doc`, `term` and `score` for each posting."""
+    def segment_scores(self, scoring: Scoring, scratch: Path) -> Iterator[SegmentScores]:
         for segment in itertools.count():
             with self._using():
                 names = self._java.dump(self._index, segment, scoring.similarity, jvm.path(scratch))
             if names is None:
                 return
             terms, ids = names.split("\n")
-            yield (
-                ids.split(" "),
-                terms.split(" "),
-                np.fromfile(scratch, [("doc", ">i4"), ("term", ">i4"), ("score", ">f4")]),
-            )
+            postings = np.fromfile(scratch, [("doc", ">i4"), ("term", ">i4"), ("score", ">f4")])
+            yield SegmentScores(ids.split(" "), terms.split(" "), postings)
 
     def stock_scores(self, query: str, ids: Sequence[str], k1: float, b: float) -> list[float]:
         """For an index from `stock.building`."""

@@ -6,7 +6,7 @@ from typing import Any
 
 from expander.bm25 import K1, B
 from expander.errors import InputError, check_number
-from lucene_fields import jvm
+from lucene_fields.runtime import jvm
 
 _MAX_PARAMETER = 1e6
 

@@ -4,9 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from expander.analyzers import encodable
-from lucene_fields import jvm
-from lucene_fields.indexer import WRITE_CURE
+from expander.analysis.analyzer import encodable
+from lucene_fields.runtime import jvm
 
 
 @contextmanager
@@ -16,7 +15,7 @@ def building(folder: Path) -> Iterator[Callable[[Sequence[str], Sequence[str]], 
     def add(ids: Sequence[str], texts: Sequence[str]) -> None:
         java.addStock(writer, "\n".join(ids), encodable("\n".join(text.replace("\n", " ") for text in texts)))
 
-    with jvm.translating(folder, WRITE_CURE):
+    with jvm.translating(folder, jvm.WRITE_CURE):
         java = jvm.gateway()
         writer, whole = java.createStock(jvm.path(folder)), False
         try:

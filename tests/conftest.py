@@ -5,7 +5,7 @@ import pytest
 
 import count2query
 from count2query.cli.main import main
-from count2query.formats import parts
+from count2query.execution import parts
 from tests.support import DEMO, random_pairs
 
 

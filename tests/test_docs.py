@@ -2,24 +2,32 @@
 
 import os
 import re
+import shlex
 import sys
 from pathlib import Path
 
 import pytest
 
+from count2query.cli.main import make_parser
 from tests.support import ROOT, needs_pyserini_2_3, process
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"(?:<!-- (.*?) -->\n)?```(sh|python|console)\n((?s:.*?))```")
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def can_run(needs):
+    assert not needs or needs.startswith(("needs ", "run by "))
+    return not needs or (needs == "needs pyserini 2.3.0" and not needs_pyserini_2_3.args[0])
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if BLOCK.search(page.read_text())], ids=lambda page: page.name)
 def test_the_examples_run(page, demo):
+    blocks = BLOCK.findall(page.read_text())
+    runnable = [(language, code) for needs, language, code in blocks if can_run(needs)]
+    if not runnable:
+        pytest.skip(f"each of its examples {' or '.join(sorted({needs for needs, _, _ in blocks}))}")
     env = {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
-    for needs, language, code in BLOCK.findall(page.read_text()):
-        assert not needs or needs.startswith(("needs ", "run by "))
-        if needs and (needs != "needs pyserini 2.3.0" or needs_pyserini_2_3.args[0]):
-            continue
+    for language, code in runnable:
         if language == "console":
             for step in code.split("$ ")[1:]:
                 command, _, shown = step.partition("\n")
@@ -27,6 +35,14 @@ def test_the_examples_run(page, demo):
             continue
         result = process(*(["bash", "-ec"] if language == "sh" else [sys.executable, "-c"]), code, env=env)
         assert result.returncode == 0, f"{code}\n{result.stderr}"
+
+
+def test_the_examples_that_cannot_run_here_have_real_flags():
+    blocks = [code for page in PAGES for needs, _, code in BLOCK.findall(page.read_text()) if needs]
+    commands = [line for code in blocks for line in re.findall(r"^count2query (.*)", code.replace("\\\n", ""), re.M)]
+    assert len(commands) > 3
+    for command in commands:
+        make_parser().parse_args(shlex.split(command, comments=True))
 
 
 def test_links_lead_somewhere():

@@ -11,7 +11,7 @@ from tests.support import DEMO, needs_pyserini_2_3
 
 @pytest.fixture
 def offline_studies(monkeypatch, tokenizer_file):
-    monkeypatch.setattr("expander.analyzers.DEFAULT_TOKENIZER", str(tokenizer_file))
+    monkeypatch.setattr("expander.analysis.wordpiece.DEFAULT_TOKENIZER", str(tokenizer_file))
 
 
 def cells(printed, label):

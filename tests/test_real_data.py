@@ -1,18 +1,17 @@
 """The figures that the docs give, on public collections that are not part of this repository."""
 
-import sys
 from pathlib import Path
 
 import pytest
 
 from count2query import Searcher, Table, start_java
-from count2query.formats import labels
+from count2query.inputs import labels
 from count2query.reranking import stock_scores
 from count2query.reranking.layout import BM25CAT
 from count2query.reranking.passages import Passages
 from eval import stock
-from expander import analyzers
-from tests.support import DATA, ROOT, needs_pyserini_2_3, process
+from expander.analysis import registry as analyzers
+from tests.support import DATA, needs_pyserini_2_3
 
 pytestmark = pytest.mark.real_data
 MARCO = DATA / "msmarco-sample"
@@ -38,7 +37,7 @@ def reciprocal_rank(cli, folder, split, flags=""):
 def test_the_recipe_matches_an_independent_implementation(cli):
     assert "50 test vectors, 0 mismatches" in cli(f"verify {DATA}/published-format-table").out
     assert trained(cli, MARCO, "--method counts") == pytest.approx(1.5, abs=0.02)
-    ours, theirs = Table.load("table").votes, Table.load(DATA / "published-format-table").votes
+    ours, theirs = (Table.load(folder).method.votes for folder in ("table", DATA / "published-format-table"))
     assert ours.rows == theirs.rows == 6335
     numbers = {term: number for number, term in enumerate(ours.terms)}
     for number, term in enumerate(theirs.terms):
@@ -98,17 +97,3 @@ def test_the_default_word_pieces_are_berts():
         "##ffa",
         "##ble",
     ]
-
-
-@pytest.mark.parametrize("route", ["wheel", "git"])
-def test_an_installed_copy_runs_the_whole_job(route, tmp_path):
-    pip = [sys.executable, "-m", "pip", "--quiet"]
-    source = f"git+{ROOT.as_uri()}"
-    if route == "wheel":
-        process(*pip, "wheel", "--no-deps", source, check=True)
-        [source] = Path().glob("*.whl")
-    process(*pip, "install", "--no-deps", "--target", "site", source, check=True)
-    installed = {"PYTHONPATH": str(tmp_path / "site"), "XDG_CACHE_HOME": str(tmp_path / "cache")}
-    home = process(sys.executable, "-c", "import lucene_fields; print(lucene_fields.__file__)", env=installed)
-    assert home.stdout.startswith(str(tmp_path))
-    assert "expanded.run" in process("site/bin/count2query", "demo", env=installed, check=True).stdout.split("$")[-1]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any, NoReturn
 
-from count2query.jobs.searcher import Searcher
+from count2query.searcher import Searcher
 from expander.errors import InputError
 
 # Each of these would be ignored, or would use Anserini's analyzer and leave out `exp`.

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 import count2query
-from count2query.formats.runs import falling_scores
-from count2query.jobs.locations import Location
+from count2query.output.locations import Location
+from count2query.output.runs import falling_scores
 from expander.errors import require
 
 require("pyterrier", "pyterrier")

@@ -1,1 +1,1 @@
-"""The command line: flags in, one job out."""
+"""The command line: flags in, one function of `commands/` called, and its result printed."""

@@ -1,6 +1,7 @@
 """The commands that make things: train, verify, expand and index."""
 
 import argparse
+from collections.abc import Callable
 from typing import Any
 
 import count2query
@@ -20,7 +21,7 @@ def add_commands(commands: Any) -> None:
         "--pairs", metavar="FILE", help="or: a query, a passage's text and optionally a count on each line"
     )
     parser.add_argument("--output", metavar="TABLE", required=True, help="the folder to write")
-    add_training(parser)
+    add_training(parser.add_argument)
     _add_job(parser)
 
     flags.command(commands, "verify", verify).add_argument("table", metavar="TABLE", help=_TABLE)
@@ -40,21 +41,15 @@ def add_commands(commands: Any) -> None:
     _add_job(parser)
 
 
-def add_training(parser: argparse._ActionsContainer) -> None:
-    parser.add_argument("--method", choices=["counts", "ranked"], help="default: the better one on held-out pairs")
+def add_training(add_flag: Callable[..., object]) -> None:
+    add_flag("--method", metavar="NAME", help="counts or ranked (default: the better one on held-out pairs)")
     budget_help = "the index's postings, at most, as a multiple of plain BM25's (default: 2; none for --method counts)"
-    parser.add_argument("--budget", type=float, metavar="X", help=budget_help)
-    parser.add_argument("--seed", type=int, metavar="N", default=0, help="default: 0")
-    parser.add_argument("--analyzer", choices=["stem", "words", "wordpiece"], default="stem", help="default: stem")
-    parser.add_argument(
-        "--tokenizer", metavar="NAME", help="for wordpiece: a tokenizer.json or a model (default: BERT's)"
-    )
-    parser.add_argument(
-        "--min-count",
-        type=int,
-        metavar="N",
-        help="pairs that a table entry needs (default: 5 for counts, 2 to 5 for ranked)",
-    )
+    add_flag("--budget", type=float, metavar="X", help=budget_help)
+    add_flag("--seed", type=int, metavar="N", default=0, help="default: 0")
+    add_flag("--analyzer", metavar="NAME", default="stem", help="stem, words or wordpiece (default: stem)")
+    add_flag("--tokenizer", metavar="NAME", help="for wordpiece: a tokenizer.json or a model (default: BERT's)")
+    min_count_help = "pairs that a table entry needs (default: 5 for counts, 2 to 5 for ranked)"
+    add_flag("--min-count", type=int, metavar="N", help=min_count_help)
 
 
 def _add_expansion(parser: argparse.ArgumentParser, required: bool) -> None:
@@ -73,23 +68,20 @@ def _add_job(parser: argparse.ArgumentParser) -> None:
 def train(**options: Any) -> None:
     """Learn a table from queries and their relevant passages."""
     table = count2query.train(**options)
-    size = f"{table.votes.rows:,} rows and {len(table.votes.targets):,} entries"
-    print(f"{options['output']}: a {table.weighting.method} table of {size}, from {table.stats['pairs']:,} pairs")
+    size = f"{table.method.votes.rows:,} rows and {table.method.votes.entries:,} entries"
+    print(f"{options['output']}: a {table.method.name} table of {size}, from {table.stats['pairs']:,} pairs")
 
 
 def verify(table: str) -> None:
     """Check a table against its test vectors."""
-    from expander import table_files
-
-    loaded = table_files.read(table_files.locate(table))
-    verdict = loaded.verify()
-    found = f"{verdict.examples} test vectors, {len(verdict.mismatches)} mismatches"
-    print(f"{table}: {found} ({loaded.analyzer.name} analyzer)")
-    for line in verdict.mismatches:
+    result = count2query.verify(table)
+    found = f"{result.examples} test vectors, {len(result.mismatches)} mismatches"
+    print(f"{table}: {found} ({result.analyzer} analyzer)")
+    for line in result.mismatches:
         print(line)
-    if verdict.restemmed:
-        print(verdict.restemmed_note())
-    if verdict.mismatches:
+    if result.restemmed:
+        print(result.restemmed_note())
+    if result.mismatches:
         raise InputError(f"{table}: fails its test vectors; copy, download or train the table again")
 
 

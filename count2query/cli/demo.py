@@ -1,5 +1,6 @@
 """The `demo` command."""
 
+from collections.abc import Callable
 from contextlib import chdir
 from importlib.resources import files
 from pathlib import Path
@@ -18,14 +19,12 @@ STEPS = (
 )
 
 
-def add_commands(commands: Any) -> None:
-    flags.command(commands, "demo", demo)
+def add_commands(commands: Any, dispatch: Callable[[list[str]], None]) -> None:
+    flags.command(commands, "demo", demo).set_defaults(dispatch=dispatch)
 
 
-def demo() -> None:
+def demo(dispatch: Callable[[list[str]], None]) -> None:
     """Run the whole job on a small sample, in a temporary folder."""
-    from count2query.cli.main import dispatch  # which imports this module
-
     print("The sample is model-written. It shows the commands at work, and is no benchmark.")
     with TemporaryDirectory() as scratch, chdir(scratch):
         for sample in files("count2query.demo").iterdir():

@@ -2,9 +2,9 @@
 
 from typing import Any
 
+import count2query
 from count2query.cli import flags
 from count2query.cli.printing import print_table
-from expander.errors import InputError, require
 
 
 def add_commands(commands: Any) -> None:
@@ -19,39 +19,11 @@ def add_commands(commands: Any) -> None:
     flags.run_encoding(parser)
 
 
-def evaluate(
-    qrels: str,
-    runs: list[str],
-    measures: list[str] | None,
-    json: str | None,
-    plot: str | None,
-    encoding: str | None,
-    run_encoding: str | None,
-) -> None:
+def evaluate(qrels: str, runs: list[str], **options: Any) -> None:
     """Score runs against judgments, and compare them."""
-    import orjson
-
-    from count2query.formats import labels, schemas
-    from count2query.formats.runs import read_run
-    from count2query.jobs import publishing
-    from count2query.measures import comparison
-    from count2query.measures.scores import DEFAULT_MEASURES, Judge
-
-    if plot is not None:
-        require("matplotlib", "plot")
-        if len(runs) < 2:
-            raise InputError("--plot shows the change from the first run; give two runs or more")
-    judge = Judge(labels.read_qrels(qrels, schemas.QRELS.with_options(encoding)), measures or DEFAULT_MEASURES)
-    scored = [(run, judge.score(read_run(run, schemas.RUN.with_options(run_encoding)), run)) for run in runs]
-    figures = comparison.figures(judge, scored)
-    if plot is not None:
-        with publishing.file(plot, [qrels, *runs]) as out:
-            comparison.plot_changes(scored, plot, out)
-    if json is not None:
-        with publishing.file(json, [qrels, *runs]) as out:
-            out.write(orjson.dumps(figures, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE))
-    if json != "-":
-        _print(figures)
+    result = count2query.evaluate(qrels, runs[0], other_runs=runs[1:], **options)
+    if options["json"] != "-":
+        _print(result.figures)
 
 
 def _print(figures: list[dict[str, Any]]) -> None:

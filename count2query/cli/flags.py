@@ -46,18 +46,6 @@ def scoring(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--gamma", type=float, metavar="X", help="the weight of the body (default: the table's)")
 
 
-def take_scoring(options: dict[str, Any]) -> dict[str, Any]:
-    return {name: options[name] for name in ("k1", "b", "lambda_", "gamma") if name in options}
-
-
-def read_topics(source: str, options: dict[str, Any]) -> dict[str, str]:
-    """With the flags of `columns`."""
-    from count2query.formats import labels, schemas
-
-    schema = schemas.TOPICS.with_options(options["encoding"], id=options["id_column"], text=options["text_column"])
-    return labels.read_topics(source, schema)
-
-
 def overwrite(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--overwrite", action="store_true", help="replace the output if it exists")
 

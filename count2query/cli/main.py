@@ -23,8 +23,9 @@ class Parser(argparse.ArgumentParser):
 def make_parser() -> Parser:
     parser = Parser("count2query", description="Document expansion for BM25, learned by counting.")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in (building, searching, reranking, evaluating, inspecting, demo):
+    for module in (building, searching, reranking, evaluating, inspecting):
         module.add_commands(commands)
+    demo.add_commands(commands, dispatch)
     return parser
 
 

@@ -3,7 +3,6 @@
 import argparse
 import logging
 import textwrap
-from pathlib import Path
 from typing import Any
 
 import count2query
@@ -72,42 +71,20 @@ def add_commands(commands: Any) -> None:
     flags.columns(parser, "topics")
 
 
-def search(
-    index: str, topics: str | None, query: str | None, output: str | None, output_format: str, hits: int | None,
-    threads: int | None, **options: Any,
-) -> None:  # fmt: skip
+def search(**options: Any) -> None:
     """Search an index, and write a run or print one query's hits."""
-    from count2query.jobs import publishing
-    from count2query.jobs.search import Trimming, write_run
-
-    queries = {"query": query or ""} if topics is None else flags.read_topics(topics, options)
-    with count2query.Searcher(index, **flags.take_scoring(options)) as searcher:
-        trimming = Trimming(**{name: options[name] for name in Trimming.__annotations__})
-        hits = (1000 if topics else 10) if hits is None else hits
-        if topics is None and output is None:
-            _print_hits(searcher, trimming.apply("", searcher.batch_search([queries["query"]], [""], hits)[""]))
-            return
-        output = f"run.{Path(topics or '').name}.bm25.txt" if output is None else output
-        with publishing.file(output, [topics, index]) as out:
-            empty = write_run(
-                searcher, queries, out, hits=hits, threads=threads, output_format=output_format, trimming=trimming
-            )
-    log.info("%s: %s topics%s", output, f"{len(queries):,}", f", {empty:,} with no hit" if empty else "")
+    result = count2query.search(**options)
+    if isinstance(result, list):
+        rows = [
+            [rank, f"{hit.score:.4f}", hit.docid, textwrap.shorten(hit.text or "", 200, placeholder=" ...")]
+            for rank, hit in enumerate(result, 1)
+        ]
+        print_table(rows or [["no hits"]], range(2))
+    else:
+        unanswered = f", {result.unanswered:,} with no hit" if result.unanswered else ""
+        log.info("%s: %s topics%s", result.output, f"{result.topics:,}", unanswered)
 
 
-def _print_hits(searcher: Any, hits: Any) -> None:
-    rows = []
-    for rank, hit in enumerate(hits, 1):
-        text = (document := searcher.doc(hit.docid)) and document.raw()
-        rows.append([rank, f"{hit.score:.4f}", hit.docid, textwrap.shorten(text or "", 200, placeholder=" ...")])
-    print_table(rows or [["no hits"]], range(2))
-
-
-def export(index: str, output: str, topics: str | None, steps: float, overwrite: bool, **options: Any) -> None:
+def export(**options: Any) -> None:
     """Write an index's scores as Anserini impact vectors, for an engine without our plugin."""
-    from count2query.jobs.export import export as write
-
-    queries = {} if topics is None else flags.read_topics(topics, options)
-    with count2query.Searcher(index, **flags.take_scoring(options)) as searcher:
-        write(searcher, output, queries, steps, overwrite)
-    print(f"{output}: {searcher.num_docs:,} vectors")
+    print(f"{options['output']}: {count2query.export(**options):,} vectors")

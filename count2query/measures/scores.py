@@ -8,8 +8,8 @@ import ir_measures
 import numpy as np
 from numpy.typing import NDArray
 
-from count2query.formats.labels import Qrels
-from count2query.formats.runs import Run
+from count2query.inputs.labels import Qrels
+from count2query.inputs.runs import Run
 from expander.errors import InputError, first_line
 
 DEFAULT_MEASURES = ("RR@10", "nDCG@10", "R@100", "R@1000")

@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import stdtr
 
 
 class Difference(NamedTuple):
@@ -18,8 +17,10 @@ def compare(baseline: NDArray[np.float64], other: NDArray[np.float64]) -> Differ
     changes = np.round(other - baseline, 12)
     if len(changes) < 2 or not changes.any():
         p = 1.0
-    elif (error := changes.std(ddof=1) / np.sqrt(len(changes))) == 0:
+    elif (changes == changes[0]).all():  # with no variance, t is not defined
         p = 0.0
     else:
-        p = 2 * float(stdtr(len(changes) - 1, -abs(changes.mean()) / error))
+        from scipy.stats import ttest_1samp  # slow to import, and one run alone needs no test
+
+        p = float(ttest_1samp(changes, 0).pvalue)
     return Difference(float(changes.mean()), p, int((changes > 0).sum()), int((changes < 0).sum()))

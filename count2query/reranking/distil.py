@@ -8,14 +8,14 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from count2query.jobs.locations import Kind
-from count2query.jobs.progress import progress
+from count2query.execution.progress import progress
+from count2query.output.locations import FolderKind
 from count2query.reranking import layout as layouts
 from count2query.reranking.layout import Layout
 from count2query.reranking.reranker import Reranker, has_bfloat16
 from expander.errors import InputError, check_count, check_number
 
-MODEL = Kind(
+MODEL = FolderKind(
     "a reranker of ours",
     (layouts.FILE,),
     r"(count2query-layout|config\w*|modules|sentence_bert_config|tokenizer\w*|special_tokens_map)\.json"
@@ -25,7 +25,7 @@ _WARM_UP_SHARE = 5_000 / 156_250  # as published, and scaled to the run
 
 
 @dataclass(frozen=True)
-class Settings:
+class DistillationSettings:
     batch_size: int
     learning_rate: float
     epochs: int
@@ -41,7 +41,7 @@ class Settings:
 
 def distil(
     base: str, layout: Layout, inputs: Sequence[tuple[str, str, float]], targets: NDArray[np.float32],
-    settings: Settings, folder: Path,
+    settings: DistillationSettings, folder: Path,
 ) -> list[float]:  # fmt: skip
     """Save the student in `folder`, with its layout. Returns the squared error of each step."""
     import torch

@@ -7,7 +7,7 @@ import numpy as np
 from tokenizers import Encoding, Tokenizer
 
 from count2query.reranking.layout import Layout
-from expander.analyzers import encodable
+from expander.analysis.analyzer import encodable
 from expander.errors import InputError
 
 _MIN_LENGTH = 32

@@ -8,6 +8,7 @@ from expander import json_files
 from expander.errors import InputError, first_line
 
 DEFAULT_MODEL = "Amdestya/bm25cat-minilm-l12"
+DEFAULT_STUDENT = "microsoft/MiniLM-L12-H384-uncased"
 FILE = "count2query-layout.json"
 FORMAT_VERSION = 1
 log = logging.getLogger("count2query")
@@ -59,13 +60,15 @@ def save(layout: Layout, folder: Path) -> None:
 def _saved(model: str) -> Path | None:
     if Path(model).is_dir():
         return Path(model, FILE) if Path(model, FILE).exists() else None
-    from transformers.utils import cached_file
+    from huggingface_hub import hf_hub_download
+    from huggingface_hub.errors import EntryNotFoundError
 
     try:
-        found = cached_file(model, FILE, _raise_exceptions_for_missing_entries=False)
+        return Path(hf_hub_download(model, FILE))
+    except EntryNotFoundError:
+        return None
     except (OSError, ValueError) as error:
         raise unloadable(model, error) from error
-    return Path(found) if found else None
 
 
 def unloadable(model: str, error: Exception) -> InputError:

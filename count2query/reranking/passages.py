@@ -4,12 +4,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import batched
 
-from count2query.formats import sources
-from count2query.formats.schemas import COLLECTION, Schema
-from count2query.formats.sources import Source
-from count2query.jobs.locations import Location
-from count2query.jobs.progress import progress
-from count2query.jobs.searcher import Searcher
+from count2query.execution.progress import progress
+from count2query.inputs.sources import Input
+from count2query.output.locations import Location
+from count2query.searcher import Searcher
 from expander.errors import InputError
 
 
@@ -18,8 +16,7 @@ class Passages:
     """An index's passages, from its stored text or else from the collection that it was built from."""
 
     searcher: Searcher
-    collection: Source | None = None
-    schema: Schema = COLLECTION
+    collection: Input | None = None
     bm25_index: Location | None = None  # by default, beside the index
 
     def texts(self, ids: Iterable[str], named_in: str) -> dict[str, str]:
@@ -40,9 +37,7 @@ class Passages:
         for batch_ids, texts in self.batches():
             found.update(pair for pair in zip(batch_ids, texts, strict=True) if pair[0] in found)
         if missing := [docid for docid, text in found.items() if not text]:
-            raise InputError(
-                f"{sources.name_of(self.collection)}: has no text for {missing[0]!r}; give the collection of {index}"
-            )
+            raise InputError(f"{self.collection.name}: has no text for {missing[0]!r}; give the collection of {index}")
         return found
 
     def batches(self) -> Iterator[tuple[Sequence[str], Sequence[str]]]:
@@ -54,11 +49,11 @@ class Passages:
                     bar.update(len(numbers))
                 return
             count = 0
-            for rows in sources.read(self.collection, self.schema):
+            for rows in self.collection.read():
                 yield rows.ids(), rows.texts()
                 count += len(rows.lines)
                 bar.update(len(rows.lines))
         # BM25's statistics would silently be those of another collection.
         if not totals.documents <= count <= totals.documents + totals.empty:
             found = f"gives {count:,} passages, and {self.searcher.index_dir} has {totals.documents:,}"
-            raise InputError(f"{sources.name_of(self.collection)}: {found}; give the index's own collection, as a file")
+            raise InputError(f"{self.collection.name}: {found}; give the index's own collection, as a file")

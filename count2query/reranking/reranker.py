@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from count2query.jobs.locations import Location
+from count2query.output.locations import Location
 from count2query.reranking import layout as layouts
 from count2query.reranking.encoding import Encoder
 from count2query.reranking.layout import DEFAULT_MODEL, Layout
@@ -77,7 +77,7 @@ def has_bfloat16(device: Any) -> bool:
 
     if device.type == "cuda":
         return bool(torch.cuda.is_bf16_supported(including_emulation=False))
-    return device.type == "cpu" and bool(torch.cpu._is_avx512_bf16_supported())
+    return device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
 def _narrow(model: Any, dtype: Any) -> None:

@@ -6,18 +6,18 @@ from contextlib import closing
 from dataclasses import asdict
 from pathlib import Path
 
-from count2query.formats import sources
-from count2query.jobs import index_folder, publishing
-from count2query.jobs.locations import Kind
-from count2query.jobs.workers import working
+from count2query.execution.workers import Workers
+from count2query.output import publishing
+from count2query.output.locations import FolderKind
 from count2query.reranking.layout import Layout
 from count2query.reranking.passages import Passages
 from expander import json_files
 from lucene_fields import stock
+from lucene_fields.index import LUCENE_FILE_PATTERN
 from lucene_fields.reader import IndexReader
 
 _STAMP = "built-from"
-_STOCK = Kind("a stock BM25 index of ours", (_STAMP,), rf"{_STAMP}|{index_folder.LUCENE_FILE}")
+_STOCK = FolderKind("a stock BM25 index of ours", (_STAMP,), rf"{_STAMP}|{LUCENE_FILE_PATTERN}")
 log = logging.getLogger("count2query")
 
 
@@ -35,16 +35,14 @@ def bm25(
 def _stock_index(passages: Passages) -> Path:
     index = passages.searcher.index_dir.resolve()
     folder = Path(passages.bm25_index or index.with_name(f"{index.name}.stock-bm25")).expanduser()
-    files = [] if passages.collection is None else sources.paths(passages.collection, passages.schema)
-    stats = [(path.stat().st_size, path.stat().st_mtime_ns) for path in files]
-    stamp = json_files.digest(
-        [asdict(passages.searcher.manifest), stats, ascii(passages.schema), passages.collection is None]
-    )
+    collection = passages.collection
+    stats = [(path.stat().st_size, path.stat().st_mtime_ns) for path in collection.paths] if collection else []
+    stamp = json_files.digest([asdict(passages.searcher.manifest), stats, ascii(collection and collection.schema)])
     if (folder / _STAMP).is_file() and (folder / _STAMP).read_text() == stamp:
         return folder
     log.info("%s: building a stock BM25 index, once for this index", folder)
     with publishing.folder(folder, _STOCK, overwrite=True) as workspace:
-        with stock.building(workspace.staged) as add, working(None) as workers:
+        with stock.building(workspace.staged) as add, Workers() as workers:
             for _ in workers.map(lambda batch: add(*batch), passages.batches()):
                 pass
         (workspace.staged / _STAMP).write_text(stamp)

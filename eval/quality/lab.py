@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 
 import count2query
-from count2query.formats import runs
-from count2query.jobs import publishing
-from count2query.jobs.threads import thread_count
+from count2query.execution.workers import thread_count
+from count2query.inputs import runs
 from count2query.measures.scores import Judge, Scores
+from count2query.output import publishing
 from eval import stock
 from eval.data import Data
 from eval.quality import variants

@@ -7,13 +7,17 @@ from typing import Any
 
 import numpy as np
 
-from count2query.jobs import training_data
-from count2query.jobs.workers import working
+from count2query.execution.workers import Workers
+from count2query.inputs.schemas import COLLECTION, QRELS, TOPICS
+from count2query.inputs.sources import resolve
+from count2query.training.gathering import PairGatherer
 from eval.data import Data
-from expander import analyzers, counting, table_files
-from expander.arrays import Array
-from expander.table import Table
-from expander.weighting import Recipe
+from expander.analysis.words import Stems
+from expander.kernels.arrays import Array
+from expander.methods.counts import counting
+from expander.methods.counts.method import CountsMethod
+from expander.tables import files as table_files
+from expander.tables.table import Table
 
 
 def conditional(both: Array, in_passage: Array, in_query: Array, pairs: float) -> Array:
@@ -40,16 +44,16 @@ def train(
     **exponents: Any,
 ) -> None:
     """The `control` uses no query: each training passage stands in for its own. `exponents` are alpha and beta."""
-    analyzer = analyzers.make("stem")
-    inputs = training_data.Inputs(data.collection, data.queries_source("train"), data.qrels_source("train"))
-    with tempfile.TemporaryDirectory(dir=output.parent) as scratch, working(None) as workers:
-        pairs, passages = training_data.gather(inputs, analyzer, 0, workers, Path(scratch))
+    analyzer = Stems()
+    labels = resolve(data.queries_source("train"), TOPICS), resolve(data.qrels_source("train"), QRELS)
+    with tempfile.TemporaryDirectory(dir=output.parent) as scratch, Workers() as workers:
+        gatherer = PairGatherer(analyzer, 0, workers, Path(scratch))
+        pairs, passages = gatherer.from_judgments(resolve(data.collection, COLLECTION), *labels)
         if control:
             pairs = replace(pairs, queries=pairs.passages, query=pairs.passage)
         counts = counting.count(pairs, workers.map)
         counts.both.data[counts.in_query[counts.both.indices] > max_query_share * counts.pairs] = 0
         votes, _ = counting.votes_from(pairs, counting.best_rows(counts, counting.MIN_COUNT, ASSOCIATIONS[association]))
-        table_files.write(
-            Table(analyzer, replace(votes, **exponents), Recipe()).with_examples(passages), Path(scratch, "table")
-        )
+        table = Table(analyzer, CountsMethod(replace(votes, **exponents)))
+        table_files.write(table.with_examples(passages), Path(scratch, "table"))
         Path(scratch, "table").rename(output)

@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 
 from eval.speed.bench import Bench
-from lucene_fields import jdk
+from lucene_fields.runtime import jdk
 
 SECTIONS = ("expand", "index", "search", "warm", "evaluate", "load", "cluster")
 

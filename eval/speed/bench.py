@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 
-from count2query.formats import labels
+from count2query.inputs import labels
 from eval import stock
 from eval.speed.timing import Report, Timed, megabytes_on_disk, module, timed
 

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from count2query.formats import schemas, sources
+from count2query.inputs import schemas, sources
 from expander.bm25 import K1, B
 
 
@@ -50,7 +50,7 @@ class Bm25s:
         import bm25s
 
         engine = bm25s.BM25(k1=K1, b=B, backend="numba")
-        texts = [text for rows in sources.read(collection, schemas.COLLECTION) for text in rows.texts()]
+        texts = [text for rows in sources.resolve(collection, schemas.COLLECTION).read() for text in rows.texts()]
         engine.index(cls.tokenize(texts), show_progress=False)
         engine.save(index)
 
@@ -72,7 +72,7 @@ class PisaMaxScore:
         from pyterrier_pisa import PisaIndex
 
         engine = PisaIndex(str(index), text_field="text", threads=threads, overwrite=True)
-        batches = sources.read(collection, schemas.COLLECTION)
+        batches = sources.resolve(collection, schemas.COLLECTION).read()
         engine.index(
             {"docno": i, "text": text} for rows in batches for i, text in zip(rows.ids(), rows.texts(), strict=True)
         )

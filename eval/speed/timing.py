@@ -55,7 +55,7 @@ def megabytes_on_disk(folder: Path) -> float:
 
 
 @dataclass(frozen=True)
-class Figure:
+class Measurement:
     task: str
     system: str
     value: float
@@ -67,21 +67,21 @@ class Figure:
 
 @dataclass
 class Report:
-    figures: list[Figure] = field(default_factory=list)
+    figures: list[Measurement] = field(default_factory=list)
 
     def add(
         self, task: str, system: str, value: float, unit: str, memory: float | None = None, disk: float | None = None
     ) -> None:
         baseline = next((figure.value for figure in self.figures if figure.task == task), value)
-        self.figures.append(Figure(task, system, value, unit, baseline / value, memory, disk))
+        self.figures.append(Measurement(task, system, value, unit, baseline / value, memory, disk))
         sizes = "".join(f"{size:8,.0f} MB {kind}" for size, kind in ((memory, "memory"), (disk, "disk")) if size)
         print(f"{task:30}{system:28}{value:10,.2f} {unit:3}{baseline / value:8.2f}x{sizes}", flush=True)
 
     def plot(self, path: Path) -> None:
         """Each method against the first system of each task."""
-        from matplotlib.figure import Figure as Picture
+        from matplotlib.figure import Figure
 
-        picture = Picture(figsize=(7.5, 5), layout="constrained")
+        picture = Figure(figsize=(7.5, 5), layout="constrained")
         axes, labels = picture.subplots(), list[str]()
         for method, shift in ("counts", -0.2), ("ranked", 0.2):
             ours = [figure for figure in self.figures if figure.system == method]

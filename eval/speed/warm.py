@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from count2query.formats import labels
+from count2query.inputs import labels
 from eval import plain
 from eval.speed.engines import ENGINES, Ours
 

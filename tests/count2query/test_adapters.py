@@ -1,4 +1,7 @@
-"""Other toolkits' own classes on our index. Pyserini's need its 2.3.0 with torch, as in CI."""
+"""Other toolkits' own classes on our index."""
+
+import sys
+from unittest.mock import MagicMock
 
 import pandas
 import pyterrier
@@ -7,15 +10,28 @@ import pytest
 import count2query
 from count2query import InputError, Searcher
 from count2query.adapters.pyterrier import Indexer
-from count2query.formats import labels
+from count2query.inputs import labels
 from tests.support import DEMO, needs_pyserini_2_3
 
 TOPICS = labels.read_topics(DEMO / "queries.test.tsv")
 
 
+# When they are imported, these load torch or download a list of names. Searching a folder needs nothing from them.
+UNUSED_PYSERINI_MODULES = [
+    "pyserini.prebuilt_index_info",
+    "pyserini.search._base",
+    "pyserini.search.lucene._hnsw_searcher",
+    "pyserini.search.lucene._impact_searcher",
+]
+
+
 @pytest.fixture
-def stock(demo_index):
+def stock(demo_index, monkeypatch):
+    """Pyserini's real searcher on real Lucene, even where Pyserini was installed without its dependencies."""
     count2query.start_java()
+    if needs_pyserini_2_3.args[0]:
+        for name in UNUSED_PYSERINI_MODULES:
+            monkeypatch.setitem(sys.modules, name, MagicMock())
     from pyserini.search.lucene import LuceneSearcher
 
     return LuceneSearcher(str(demo_index))
@@ -27,14 +43,12 @@ def same(theirs, ours):
     ]
 
 
-@needs_pyserini_2_3
 def test_a_stock_searcher_runs_our_query(stock, demo_index):
     ours = Searcher(demo_index)
     assert all(same(stock.search(ours.lucene_query(text), 20), ours.search(text, 20)) for text in TOPICS.values())
     assert stock.doc("p3").raw() == ours.doc("p3").raw()
 
 
-@needs_pyserini_2_3
 def test_the_adapter_makes_plain_text_right(stock, demo_index):
     assert stock.search("cost") == []
     stock.set_bm25(1.2, 0.75)
@@ -49,7 +63,6 @@ def test_the_adapter_makes_plain_text_right(stock, demo_index):
     stock.close()
 
 
-@needs_pyserini_2_3
 def test_pyserinis_index_reader(stock, demo_index):
     from pyserini.index.lucene import LuceneIndexReader
 

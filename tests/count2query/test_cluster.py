@@ -13,8 +13,8 @@ from distributed import Client, LocalCluster
 
 import count2query
 from count2query import InputError, Searcher
-from count2query.jobs import cluster_sharing
-from expander import counting
+from count2query.execution import cluster_sharing
+from expander.methods.counts import counting
 from tests.support import COMMAND, ROOT, random_pairs, random_passages, snapshot, write_tsv
 
 QUERIES = [text for _, text in random_passages(99, 20)]
@@ -62,7 +62,7 @@ def wait_for(pattern):
 
 def indexing(collection, table, client, **options):
     # Parts this small let a kill land with some finished and others not.
-    small = "from count2query.formats import parts; parts.MIN_BYTES = parts.USUAL_BYTES = 400_000"
+    small = "from count2query.execution import parts; parts.MIN_BYTES = parts.USUAL_BYTES = 400_000"
     code = f"{small}; from count2query.cli.main import script; script()"
     flags = "--collection", collection, "--table", table, "--index", "index", "--scheduler", client.scheduler.address
     return subprocess.Popen(
@@ -130,9 +130,14 @@ def test_a_repeated_id_is_found_across_workers(client, table, small_parts):
 @pytest.mark.parametrize(
     ("module", "name", "fault", "cause"),
     [
-        ("expander.analyzers", "Stems.finish", "lambda self, words: words", "has another stemmer"),
-        ("lucene_fields.jvm", "start_java", "lambda: setattr(jdk, 'MIN_VERSION', 99) or jdk.find()", "found no JDK"),
-        ("count2query.jobs.cluster_checks", "os.access", "lambda *arguments: False", "cannot read"),
+        ("expander.analysis.words", "Stems.stem", "lambda self, words: words", "has another stemmer"),
+        (
+            "lucene_fields.runtime.jvm",
+            "start_java",
+            "lambda: setattr(jdk, 'MIN_VERSION', 99) or jdk.find()",
+            "found no JDK",
+        ),
+        ("count2query.execution.cluster_checks", "os.access", "lambda *arguments: False", "cannot read"),
     ],
 )
 def test_an_unfit_worker_is_named_before_the_work_starts(module, name, fault, cause, client, table):
@@ -145,7 +150,7 @@ def test_an_unfit_worker_is_named_before_the_work_starts(module, name, fault, ca
         with pytest.raises(InputError, match=f"the worker at {worker}: .*{cause}"):
             count2query.build_index(write_tsv(Path("c.tsv"), random_passages(1, 9)), table, "index", scheduler=client)
     finally:
-        run(f"{name} = _sound; import lucene_fields.jdk; lucene_fields.jdk.MIN_VERSION = 21")
+        run(f"{name} = _sound; import lucene_fields.runtime.jdk; lucene_fields.runtime.jdk.MIN_VERSION = 21")
     assert os.listdir() == ["c.tsv"]
 
 

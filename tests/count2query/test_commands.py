@@ -7,8 +7,9 @@ import ir_datasets
 import pytest
 
 import count2query
-from count2query.cli import msmarco
-from count2query.formats import datasets
+from count2query.cli.msmarco import main as index_msmarco
+from count2query.commands import index_msmarco as msmarco
+from count2query.inputs import datasets
 from tests.support import DEMO, ROOT, process, random_passages, snapshot, write_tsv
 
 
@@ -65,7 +66,7 @@ def test_index_msmarco_and_named_topics(flags, cli, demo_table, demo_index, monk
     monkeypatch.setattr(msmarco, "TRAINING", "local/train")
     monkeypatch.setattr(msmarco, "PUBLISHED_TABLE", str(demo_table))
     monkeypatch.setitem(datasets.PYSERINI_NAMES, "dl20", register("local/test", "test"))
-    assert msmarco.main(flags) == 0
+    assert index_msmarco(flags) == 0
     cli("search --index indexes/msmarco-passage --topics dl20 --output named.run")
     cli(f"search --index {demo_index} --topics {DEMO}/queries.test.tsv --output files.run")
     assert Path("named.run").read_text() == Path("files.run").read_text()
@@ -88,6 +89,8 @@ def test_the_two_scripts_take_local_files_and_pyserinis_flags(demo, demo_table):
         ("train --pairs nowhere.tsv --output t", "nowhere.tsv: no such file"),
         ("train --dataset no/such --output t", "no such file, folder or ir_datasets id"),
         ("train --pairs collection.tsv --output t --min-count 0", "--min-count is 0"),
+        ("train --pairs collection.tsv --output t --method best", "there is no method 'best'"),
+        ("train --pairs collection.tsv --output t --analyzer x", "there is no analyzer 'x'"),
         ("index --collection collection.tsv --index i", "--table"),
         ("index --collection collection.tsv --table nowhere --index i", "nowhere: holds no config.json"),
         ("index --collection collection.tsv --table {table} --index i --m -1", "m is -1"),
@@ -108,3 +111,16 @@ def test_bad_input_gets_one_line_and_writes_nothing(line, cause, refused, demo, 
     before = snapshot(tmp_path), sorted(tmp_path.iterdir())
     assert cause in refused(line.format(table=demo_table, index=demo_index))
     assert (snapshot(tmp_path), sorted(tmp_path.iterdir())) == before
+
+
+def test_python_calls_write_what_the_commands_write(cli, demo, demo_index, demo_table):
+    cli(f"search --index {demo_index} --topics queries.test.tsv --output command.run --hits 5")
+    assert count2query.search(demo_index, "queries.test.tsv", "call.run", hits=5) == ("call.run", 24, 0)
+    assert Path("call.run").read_text() == Path("command.run").read_text()
+    printed = cli("eval --qrels qrels.test.txt call.run --measures RR@10").out
+    assert printed == f"RR@10\t{count2query.evaluate('qrels.test.txt', 'call.run', ['RR@10'])['RR@10']:.4f}\n"
+    cli(f"export --index {demo_index} --output command")
+    assert count2query.export(demo_index, "call") == 48
+    assert snapshot(Path("call")) == snapshot(Path("command")) != {}
+    assert count2query.verify(demo_table).mismatches == []
+    assert "cost" in dict(count2query.inspect(table=demo_table, word="dollars").votes["dollar"])

@@ -13,9 +13,11 @@ import pytest
 
 import count2query
 from count2query import InputError, Searcher, build_index
-from count2query.jobs import disk, publishing, unique_ids
-from count2query.jobs import index as index_job
-from expander import analyzers
+from count2query.commands import index as index_job
+from count2query.output import disk, publishing
+from count2query.passes import unique_ids
+from expander.analysis.words import Stems
+from lucene_fields import segments
 from tests.support import COMMAND, process, random_pairs, random_passages, read_jsonl, snapshot, write_tsv
 
 QUERIES = [text for _, text in random_passages(99, 20)]
@@ -172,7 +174,7 @@ def test_a_full_disk_leaves_the_old_index(limit, cause, old, table):
 
 @pytest.mark.parametrize("fault", [KeyboardInterrupt, MemoryError, OSError])
 def test_a_stopped_job_goes_on_from_its_finished_parts(fault, old, table, small_parts, monkeypatch):
-    done, index = [], index_job.indexer.index
+    done, index = [], segments.write_segments
 
     def counting(expanded, *arguments):
         if stop_after == len(done):
@@ -184,7 +186,7 @@ def test_a_stopped_job_goes_on_from_its_finished_parts(fault, old, table, small_
         done.clear()
         build_index("c.tsv", table, "index", overwrite=True, threads=1, **options)
 
-    monkeypatch.setattr(index_job.indexer, "index", counting)
+    monkeypatch.setattr(segments, "write_segments", counting)
     for change, resumes in (dict, True), (lambda: {"m": 5}, False), (lambda: Path("c.tsv").touch() or {}, False):
         stop_after, before = 2, results("index")
         with pytest.raises(fault):
@@ -249,8 +251,8 @@ def test_a_moved_index_with_no_table_still_searches(old):
 
 
 def test_another_stemmer_is_refused_by_its_behaviour(old, monkeypatch):
-    finish = analyzers.Stems.finish
-    monkeypatch.setattr(analyzers.Stems, "finish", lambda *call: [t.replace("organiz", "organ") for t in finish(*call)])
+    stem = Stems.stem
+    monkeypatch.setattr(Stems, "stem", lambda *call: [t.replace("organiz", "organ") for t in stem(*call)])
     with pytest.raises(InputError, match=r"'organization' gave 'organiz', and here it gives 'organ'; install"):
         Searcher("index")
 
@@ -290,7 +292,7 @@ def test_changed_shards_are_refused(table, refused):
 def test_more_passages_than_lucene_holds_are_refused(table, monkeypatch, refused, small_parts):
     write_tsv(Path("c.tsv"), random_passages(1, 400))
     count2query.expand("c.tsv", table, "shards")
-    monkeypatch.setattr(index_job.indexer, "MAX_DOCUMENTS", 100)
+    monkeypatch.setattr("lucene_fields.index.MAX_DOCUMENTS", 100)
     for flags in "--input shards", f"--collection c.tsv --table {table}":
         assert "more than one Lucene index holds" in refused(f"index {flags} --index index")
 

@@ -8,8 +8,8 @@ from scipy import stats
 
 import count2query
 from count2query import Searcher
-from count2query.formats import runs
-from count2query.jobs.explain import explain
+from count2query.commands.explain import explain
+from count2query.inputs import runs
 from eval import plain, stock
 from tests.support import needs_pyserini_2_3, random_pairs, random_passages, write_tsv
 
@@ -20,16 +20,16 @@ def test_shares_add_up_to_the_score(scoring, small_parts):
     count2query.build_index(write_tsv(Path("c.tsv"), random_passages(1, 300)), "table", "index")
     with Searcher("index", **scoring) as searcher:
         for hit in searcher.search(query := "w1 w7 w7 forw3 w90 unheard", 300)[::25]:
-            assert sum(share.body + share.exp for share in explain(searcher, query, hit.docid)) == pytest.approx(
-                hit.score, 1e-6
-            )
+            assert sum(
+                share.body + share.exp for share in explain("index", query, hit.docid, **scoring)
+            ) == pytest.approx(hit.score, 1e-6)
 
 
 def test_explain_names_the_passages_own_voters(demo_index, demo_table, cli, refused):
     searcher = Searcher(demo_index)
     [hit] = searcher.search("cost", 1)
-    [share] = explain(searcher, "cost", hit.docid)
-    rows = plain.Recipe(demo_table).rows
+    [share] = explain(demo_index, "cost", hit.docid)
+    rows = plain.PlainCounts(demo_table).rows
     votes = {
         u: dict(rows[u])["cost"] for u in plain.stems(searcher.doc(hit.docid).raw()) if "cost" in dict(rows.get(u, []))
     }

@@ -15,9 +15,10 @@ import pytest
 from pyarrow import parquet
 
 from count2query import InputError
-from count2query.formats import labels, lines, parts, runs, sources
-from count2query.formats.rows import Origin, Rows
-from count2query.formats.schemas import COLLECTION
+from count2query.execution import parts
+from count2query.inputs import labels, lines, runs, sources
+from count2query.inputs.rows import Origin, Rows
+from count2query.inputs.schemas import COLLECTION
 from tests.support import COMMAND, process, random_passages, write_tsv
 
 PASSAGES = [("007", '"Quoted" text,\twith a tab'), ("1e3", "line\u2028and\x85next\x0bone"), ("NA", "çay; 東京")]
@@ -41,7 +42,9 @@ def saved(name, content):
 
 
 def passages(source, schema=COLLECTION):
-    return [pair for rows in sources.read(source, schema) for pair in zip(rows.ids(), rows.texts(), strict=True)]
+    return [
+        pair for rows in sources.resolve(source, schema).read() for pair in zip(rows.ids(), rows.texts(), strict=True)
+    ]
 
 
 FORMS = {
@@ -179,7 +182,7 @@ def test_parts_cover_each_line_once(name, workers, small_parts):
     saved("c.tsv.gz", gzip.compress(content))
     for i in range(0, len(rows), 60):
         saved(f"shards/{i:03}.jsonl", jsonl("id", "text", rows=rows[i : i + 60]))
-    found = [rows for part in parts.split(name, COLLECTION, workers)[0] for rows in part.read()]
+    found = [rows for part in parts.split(sources.resolve(name, COLLECTION), workers)[0] for rows in part.read()]
     assert [pair for rows in found for pair in zip(rows.ids(), rows.texts(), strict=True)] == rows
     if name != "shards":
         assert found[-1].origin.place(found[-1].lines[-1]) == f"{name}, line {len(rows) + ('tsv' in name)}"

@@ -9,10 +9,12 @@ import pytest
 
 import count2query
 from count2query import InputError, Searcher
-from count2query.formats import labels, runs
+from count2query.inputs import labels, runs
+from count2query.inputs.schemas import COLLECTION
+from count2query.inputs.sources import resolve
 from count2query.reranking import layout, stock_scores
 from count2query.reranking.passages import Passages
-from count2query.reranking.rerank import ranking_of, reranked
+from count2query.reranking.shortlist import ranking_of, reranked
 from eval import stock
 from tests.support import DEMO, needs_pyserini_2_3, random_passages, write_tsv
 
@@ -57,7 +59,10 @@ def test_the_score_is_stock_anserinis_for_every_candidate(stored, demo, demo_tab
     )
     theirs, everything = runs.read_run("run"), {qid: list(TEXTS)[::-1] for qid in TOPICS}
     ours = stock_scores.bm25(
-        Passages(Searcher("index"), None if stored else "collection.tsv"), TOPICS, everything, layout.BM25CAT
+        Passages(Searcher("index"), None if stored else resolve("collection.tsv", COLLECTION)),
+        TOPICS,
+        everything,
+        layout.BM25CAT,
     )
     for qid, ids in everything.items():
         assert ours[qid] == pytest.approx([theirs.get(qid, {}).get(docid, 0) for docid in ids], abs=1e-4)
@@ -80,7 +85,7 @@ def test_missing_text_and_the_wrong_collection_are_refused(table):
     with pytest.raises(InputError, match="give --collection"):
         Passages(Searcher("index")).texts(["d1"], "run")
     with pytest.raises(InputError, match="gives 30 passages, and index has 20"):
-        Passages(Searcher("index"), random_passages(1, 30)).texts(["d1"], "run")
+        Passages(Searcher("index"), resolve(random_passages(1, 30), COLLECTION)).texts(["d1"], "run")
 
 
 def test_the_number_is_truncated_and_not_clamped():
@@ -134,6 +139,8 @@ def test_logits_are_cross_encoder_predicts(tiny, name):
 def test_rerank_says_which_layout_and_keeps_recall(tiny, first_stage, cli):
     printed = cli(f"rerank {first_stage} --run first.run --output second.run --model {tiny} --depth 5")
     assert "the plain one is used" in printed.err
+    count2query.rerank("index", "queries.test.tsv", "first.run", "python.run", model=tiny, depth=5)
+    assert Path("python.run").read_text() == Path("second.run").read_text()
     first, second = (ranking_of(runs.read_run(name)) for name in ("first.run", "second.run"))
     assert first != second
     assert all(set(first[qid][:5]) == set(ids[:5]) and first[qid][5:] == ids[5:] for qid, ids in second.items())

@@ -7,7 +7,8 @@ import pytest
 import pytrec_eval
 
 import count2query
-from count2query.formats import runs
+from count2query.inputs.runs import read_run
+from count2query.output import runs
 from lucene_fields.hits import Hits
 from tests.support import write_tsv
 
@@ -17,8 +18,8 @@ def test_written_scores_fall_strictly_as_32_bit_floats_and_stay_close(top):
     rng = np.random.default_rng(1)
     scores = np.sort(np.float32(top) - rng.integers(0, 5, 1000).astype(np.float32) * np.float32(abs(top) / 3))[::-1]
     hits = Hits(np.array([f"é{i}".encode() for i in range(1000)]), scores)
-    cells = [line.split() for line in runs.lines({"q": hits, "none": hits[:0]}, "trec").decode().splitlines()]
-    assert [row[:4] for row in cells] == [["q", "Q0", f"é{i}", str(i + 1)] for i in range(1000)]
+    cells = [line.split() for line in runs.lines({"q%s": hits, "none": hits[:0]}, "trec").decode().splitlines()]
+    assert [row[:4] for row in cells] == [["q%s", "Q0", f"é{i}", str(i + 1)] for i in range(1000)]
     written = np.array([row[4] for row in cells], np.float64)
     assert (np.diff(written.astype(np.float32)) < 0).all()
     assert written[0] == pytest.approx(scores[0], abs=1e-6)
@@ -37,7 +38,7 @@ def test_the_rank_column_trec_eval_and_ir_measures_agree_on_ties(cli, table):
     assert list(dict.fromkeys(row[0] for row in cells)) == [f"q{docid}" for docid in ids]
 
     qrels = {f"q{docid}": {docid: 1} for docid in ids}
-    by_trec_eval = pytrec_eval.RelevanceEvaluator(qrels, {"recip_rank"}).evaluate(runs.read_run("run"))
+    by_trec_eval = pytrec_eval.RelevanceEvaluator(qrels, {"recip_rank"}).evaluate(read_run("run"))
     assert {qid: values["recip_rank"] for qid, values in by_trec_eval.items()} == expected
     by_ir_measures = ir_measures.iter_calc([ir_measures.RR @ 10], qrels, ir_measures.read_trec_run("run"))
     assert {metric.query_id: metric.value for metric in by_ir_measures} == expected

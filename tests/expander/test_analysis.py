@@ -6,17 +6,16 @@ import numpy as np
 import pytest
 
 from eval import plain
-from expander import analyzers
+from expander.analysis import registry as analyzers
+from expander.analysis.vocabulary import Vocabulary
+from expander.analysis.word_cache import WordCache
 from expander.errors import InputError
-from expander.lexicon import Lexicon
-from expander.pairs import encode_all
-from expander.string_pool import StringPool
 
 
 def through_kernel(analyzer, texts):
-    lexicon = Lexicon(analyzer)
-    encoded = encode_all(lexicon, texts)
-    terms = np.array(lexicon.terms.strings(), object)[encoded.values].tolist()
+    words = WordCache(analyzer)
+    encoded = words.encode_many(texts)
+    terms = np.array(words.vocabulary.strings(), object)[encoded.values].tolist()
     return [terms[start:stop] for start, stop in zip(encoded.offsets, encoded.offsets[1:], strict=False)]
 
 
@@ -39,7 +38,7 @@ def test_stem_and_words_follow_the_recipe():
 
 
 def test_word_pieces_keep_punctuation_and_read_special_tokens_as_text(tokenizer_file):
-    analyzer = analyzers.make("wordpiece", tokenizer_file)
+    analyzer = analyzers.make("wordpiece", tokenizer=tokenizer_file)
     assert analyzer.terms('Cooking "ríces" [SEP]') == ["cook", "##ing", '"', "rice", "##s", '"', "[", "sep", "]"]
     assert pickle.loads(pickle.dumps(analyzer)).terms("cooks") == ["cook", "##s"]
 
@@ -58,12 +57,12 @@ def test_kernel_matches_the_definition_on_random_text(name):
 
 
 def test_kernel_matches_the_tokenizer(tokenizer_file):
-    analyzer, texts = analyzers.make("wordpiece", tokenizer_file), awkward_texts(2, 2000)
+    analyzer, texts = analyzers.make("wordpiece", tokenizer=tokenizer_file), awkward_texts(2, 2000)
     assert through_kernel(analyzer, texts) == list(map(analyzer.terms, texts))
 
 
-def test_pool_numbers_strings_like_a_dict():
-    rng, pool, numbers = random.Random(3), StringPool(), {}
+def test_a_vocabulary_numbers_strings_like_a_dict():
+    rng, pool, numbers = random.Random(3), Vocabulary(), {}
     for _ in range(20):
         strings = [
             "".join(rng.choices("a\0é", k=rng.randint(0, 6))).join(rng.choices(["", "x" * 7, "x" * 9], k=2))
@@ -76,4 +75,4 @@ def test_pool_numbers_strings_like_a_dict():
 def test_a_broken_tokenizer_is_named(tmp_path):
     (tmp_path / "tokenizer.json").write_text("{}")
     with pytest.raises(InputError, match="cannot load this tokenizer"):
-        analyzers.make("wordpiece", tmp_path)
+        analyzers.make("wordpiece", tokenizer=tmp_path)

@@ -10,17 +10,18 @@ from scipy import sparse
 
 import count2query
 from count2query import Searcher, Table
-from count2query.jobs import methods
+from count2query.training import method_choice
 from eval import plain
-from expander import analyzers
-from expander.lexicon import Lexicon
-from expander.pairs import Pairs
-from expander.ranked import features, splits
-from expander.ranked.fitting import Learner
-from expander.ranked.lessons import Contests, Uses
-from expander.ranked.network import Network
-from expander.ranked.score import Pool
-from expander.selection import select
+from expander.analysis import registry as analyzers
+from expander.analysis.word_cache import WordCache
+from expander.methods.ranked import features
+from expander.methods.ranked.network import Network
+from expander.methods.ranked.training.examples import RankingExamples, UseExamples
+from expander.methods.ranked.training.fitting import NetworkFitter
+from expander.methods.ranked.training.loss import Minibatch
+from expander.training import splits
+from expander.training.pairs import TrainingPairs
+from expander.training.ranking import DocumentPool
 from tests.support import random_pairs, random_passages, read_shards, snapshot, write_tsv, zipf_words
 
 
@@ -41,7 +42,7 @@ def ranked(tmp_path_factory):
 def encoded(pairs):
     queries, passages = (list(dict.fromkeys(texts)) for texts in zip(*pairs, strict=True))
     links = np.array([(queries.index(query), passages.index(text), 1) for query, text in pairs])
-    return Pairs.encode(analyzers.make("stem"), queries, passages, links, None)
+    return TrainingPairs.encode(analyzers.make("stem"), queries, passages, links, None)
 
 
 def test_with_no_method_the_better_one_is_taken_and_beats_bm25_on_new_passages(cli):
@@ -61,9 +62,9 @@ def test_with_no_method_the_better_one_is_taken_and_beats_bm25_on_new_passages(c
 
 def test_a_table_worse_than_bm25_is_written_only_if_named():
     with pytest.raises(count2query.InputError, match="neither method beats BM25"):
-        methods.choose({"BM25": 0.5, "counts": 0.4, "ranked": 0.49}, 100, None)
-    assert methods.choose({"BM25": 0.5, "counts": 0.4, "ranked": 0.49}, 100, "ranked") == "ranked"
-    assert methods.choose({"BM25": 0.5, "counts": 0.6, "ranked": 0.55}, 100, None) == "counts"
+        method_choice.choose({"BM25": 0.5, "counts": 0.4, "ranked": 0.49}, 100, None)
+    assert method_choice.choose({"BM25": 0.5, "counts": 0.4, "ranked": 0.49}, 100, "ranked") == "ranked"
+    assert method_choice.choose({"BM25": 0.5, "counts": 0.6, "ranked": 0.55}, 100, None) == "counts"
 
 
 @pytest.mark.parametrize("count", [1, 3, 40])
@@ -109,7 +110,7 @@ def test_a_passage_expands_alike_in_any_company(ranked):
 
 
 def test_expansion_equals_plain_python(ranked):
-    table, reference = Table.load(ranked), plain.Ranked(ranked)
+    table, reference = Table.load(ranked), plain.PlainRanked(ranked)
     for _, text in [*random_passages(10, 100), *titled_pairs(10, 20), ("", "unheard of w1")]:
         # With room for every new term, since ties among them may fall either way.
         assert dict(table.expand(text, 5000)) == pytest.approx(
@@ -124,7 +125,7 @@ def test_another_reader_cannot_take_it_for_the_recipe(ranked):
 
 def test_the_vectors_notice_a_changed_network(ranked):
     table = Table.load(ranked)
-    table.weighting.network.output_bias[0] += 0.2
+    table.method.network.output_bias[0] += 0.2
     assert len(table.verify().mismatches) > 40
 
 
@@ -139,16 +140,16 @@ def test_the_array_score_is_lucenes(ranked):
     texts = [" ".join(zipf_words(rng, rng.choice([2, 25, 41, 300, 1111]))) for _ in range(300)]
     count2query.build_index([(str(i), text) for i, text in enumerate(texts)], ranked, "index")
     queries = [" ".join(zipf_words(rng, 4) + ["for" + word for word in zipf_words(rng, 1)]) for _ in range(40)]
-    lexicon = Lexicon(table.analyzer, table.votes.terms)
-    documents, asked = lexicon.encode(texts), lexicon.encode(queries)
-    exp = sparse.lil_array((len(texts), lexicon.terms.size), dtype=np.float32)
+    words = WordCache(table.analyzer, table.method.votes.terms)
+    documents, asked = words.encode(texts), words.encode(queries)
+    exp = sparse.lil_array((len(texts), words.vocabulary.size), dtype=np.float32)
     for row, text in enumerate(texts):
         for term, weight in table.expand(text):
-            exp[row, lexicon.terms.add([term])[0]] = weight
-    pool = Pool(documents, lexicon.terms.size)
-    for index, lambda_ in (pool.index(table.weighting.gamma, table.weighting.scale, exp.tocsr()), 1), (pool.index(), 0):
+            exp[row, words.vocabulary.add([term])[0]] = weight
+    pool = DocumentPool(documents, words.vocabulary.size)
+    for index, lambda_ in (pool.index(table.method.gamma, table.method.scale, exp.tocsr()), 1), (pool.index(), 0):
         searcher = Searcher("index", lambda_=lambda_)
-        for query, (rows, scores) in zip(queries, index.top(asked, 10), strict=True):
+        for query, (rows, scores) in zip(queries, index.search(asked, 10), strict=True):
             lucene = dict(searcher.search(query, 300))
             assert scores.tolist() == pytest.approx(list(lucene.values())[:10], abs=1e-4)
             assert scores.tolist() == pytest.approx([lucene[str(row)] for row in rows], abs=1e-4)
@@ -158,27 +159,31 @@ def test_the_kernel_and_the_fitted_network_agree():
     rng = np.random.default_rng(1)
     network = Network.checked([rng.normal(size=array.shape) for array in Network.random(rng)])
     blocks = rng.normal(size=(3, features.FEATURES, features.LANES)).astype(np.float32)
-    assert network.apply(blocks) == pytest.approx(
-        network.trace(features.as_rows(blocks, 3 * features.LANES))[0], abs=1e-4
+    assert network.predict(blocks) == pytest.approx(
+        network.forward(features.as_rows(blocks, 3 * features.LANES))[0], abs=1e-4
     )
 
 
-def test_the_gradient_is_that_of_the_loss():
+def test_each_parameters_gradient_is_that_of_the_loss():
     rng = np.random.default_rng(2)
-    rows = rng.normal(size=(120, features.FEATURES)).astype(np.float32)
-    fixed, stands_for, half = rng.uniform(1, 2, (3, 40))
-    contests = Contests(
-        np.arange(0, 41, 8), fixed, stands_for, half, np.arange(0, 121, 3), rng.uniform(1, 5, 120), rows
-    )
-    no_uses, learner = Uses(rows[:0], np.zeros(0), np.zeros(0)), Learner(rows, rng)
-    learner.parameters[2][:] = rng.normal(0, 0.3, learner.parameters[2].shape)
-    _, gradients = learner.gradient(contests, no_uses, np.arange(5))
-    for parameter, gradient in zip(learner.parameters, gradients, strict=True):
-        step, losses = 1e-3 * gradient / np.linalg.norm(gradient), []
-        for change in step, -2 * step, step:
-            parameter += change
-            losses.append(learner.gradient(contests, no_uses, np.arange(5))[0])
-        assert (losses[0] - losses[1]) / 2e-3 == pytest.approx(np.linalg.norm(gradient), rel=0.03)
+    rows = rng.normal(size=(420, features.FEATURES)).astype(np.float32)
+    body_score, sample_weight, length_norm = rng.uniform(1, 2, (3, 40))
+    lists, matches, idf = np.arange(0, 41, 8), np.arange(0, 121, 3), rng.uniform(1, 5, 120)
+    ranking = RankingExamples(lists, body_score, sample_weight, length_norm, matches, idf, rows[:120])
+    batch = Minibatch(ranking, UseExamples(rows[120:], rng.random(300) < 0.3, rng.uniform(1, 8, 300)))
+    fitter = NetworkFitter(rows, rng)
+    fitter.parameters[2][:] = rng.normal(0, 0.3, fitter.parameters[2].shape)
+    _, gradients = fitter.loss_and_gradients(batch)
+    for parameter, gradient in zip(fitter.parameters, gradients, strict=True):
+        # The output layer has a row for each output. Each is checked on its own, so that neither can hide the other.
+        for part in [0, 1] if len(parameter) == 2 else [slice(None)]:
+            size, losses = np.linalg.norm(gradient[part]), []
+            step = 1e-3 * gradient[part] / size
+            for change in step, -2 * step, step:
+                parameter[part] += change
+                losses.append(fitter.loss_and_gradients(batch)[0])
+            assert size > 0.05
+            assert (losses[0] - losses[1]) / 2e-3 == pytest.approx(size, rel=0.03)
 
 
 @pytest.mark.parametrize("queries", [30, 300, 3000])
@@ -188,19 +193,8 @@ def test_no_query_or_passage_leaks_across_a_split(queries):
     pairs = splits.distinct(encoded(texts))
     folds = splits.folds(pairs, 5)
     for fold in range(5):
-        rest, held = splits.apart(pairs, folds == fold)
+        rest, held = splits.hold_out(pairs, folds == fold)
         assert len(held.query) > 50
         assert len(rest.query) > 50
         assert not set(rest.queries.take(rest.query).values) & set(held.queries.take(held.query).values)
         assert not set(rest.passages.take(rest.passage).values) & set(held.passages.take(held.passage).values)
-
-
-def test_select_equals_sorting():
-    rng = np.random.default_rng(3)
-    for _ in range(500):
-        scores = (rng.integers(0, rng.choice([3, 1000]), rng.integers(0, 80)) * rng.choice([1e-30, 1, 1e30])).astype(
-            "f4"
-        )
-        wanted, chosen = int(rng.integers(0, 90)), np.zeros(len(scores) + 1, np.uint32)
-        expected = [place for place in np.argsort(-scores, kind="stable")[:wanted] if scores[place] > 0]
-        assert chosen[: select(scores, wanted, chosen)].tolist() == sorted(expected)

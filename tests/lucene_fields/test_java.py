@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from expander.errors import InputError
-from lucene_fields import jdk
+from lucene_fields.runtime import jdk
 from tests.support import COMMAND, ROOT, process, python
 
 SEARCH = "import sys, count2query; print(count2query.Searcher(sys.argv[1]).search('price of rice')[0].docid)"

@@ -10,11 +10,13 @@ import numpy as np
 import pytest
 
 from eval import plain
-from expander import lexicon, shards
-from lucene_fields import indexer
-from lucene_fields.jvm import gateway, java_class
+from expander.analysis import word_cache
+from expander.shards import reader as shards
+from lucene_fields.index import join_segments
 from lucene_fields.reader import IndexReader
+from lucene_fields.runtime.jvm import gateway, java_class
 from lucene_fields.scoring import Scoring
+from lucene_fields.segments import write_segments
 from tests.support import python, zipf_words
 
 SETTINGS = [
@@ -28,7 +30,9 @@ SETTINGS = [
 
 
 def as_batches(lines):
-    return shards.read(io.BytesIO("".join(json.dumps(line) + "\n" for line in lines).encode()))
+    return shards.read_batches(
+        io.BytesIO("".join(json.dumps(line, ensure_ascii=False) + "\n" for line in lines).encode())
+    )
 
 
 def mixed(rng, count=2500, lengths=(3, 3, 10, 45, 150)):
@@ -61,9 +65,9 @@ class Corpus:
             parts.append(folder / f"part{start}")
             records = zip(self.ids[start:stop], self.documents[start:stop], strict=True)
             lines = ({"id": docid, "body": " ".join(body), "exp": exp} for docid, (body, exp) in records)
-            indexer.index(as_batches(lines), parts[-1], 1)
+            write_segments(as_batches(lines), parts[-1], 1)
         self.folder = folder / "index"
-        indexer.join(parts, self.folder)
+        join_segments(parts, self.folder)
         self.reader = IndexReader(self.folder)
         self.stock = java_class("io.anserini.search.SimpleSearcher")(str(self.folder))
 
@@ -84,6 +88,10 @@ def corpus(request, tmp_path_factory):
 @pytest.fixture(scope="module")
 def large(tmp_path_factory):
     return Corpus(3, tmp_path_factory.mktemp("corpus"), best_first)
+
+
+def strategy_counts():
+    return dict(map(str.split, gateway().strategyCounts()))
 
 
 def lucene_top(corpus, query, k, similarity=None):
@@ -126,8 +134,8 @@ def test_pruning_changes_nothing(corpus, scoring):
 
 
 @pytest.mark.parametrize("scoring", SETTINGS[:3])
-def test_a_large_sorted_index_ranks_as_lucene_does(large, scoring):
-    rng = random.Random(8)
+def test_every_strategy_runs_on_a_large_sorted_index_and_ranks_as_lucene_does(large, scoring):
+    rng, before = random.Random(8), strategy_counts()
     queries = [*large.queries(9, 40), *(zipf_words(rng, rng.choice([2, 5, 25, 300]), 3000) for _ in range(30))]
     expected = [lucene_top(large, large.reader.query(query, scoring), 300) for query in queries]
     for k in 300, 1, 10, 40, 300:  # more terms are decoded each time
@@ -135,6 +143,8 @@ def test_a_large_sorted_index_ranks_as_lucene_does(large, scoring):
             assert ours.scores.tolist() == [score for _, score in theirs[:k]]
             above_ties = {(large.ids[doc], score) for doc, score in theirs if score > ours.scores[-1]}
             assert above_ties <= set(ours)
+    assert [name for name, count in strategy_counts().items() if count == before[name]] == []
+    assert len(before) == 6
 
 
 @pytest.mark.parametrize("megabytes", [0, 1])
@@ -182,10 +192,10 @@ def test_a_small_buffer_or_a_new_vocabulary_starts_a_segment(monkeypatch):
     rng = random.Random(6)
     lines = [{"id": str(i), "body": " ".join(zipf_words(rng, 9)), "exp": {"x": i % 255 + 1}} for i in range(300)]
     monkeypatch.setattr(shards, "_BYTES_AT_ONCE", 1000)
-    indexer.index(as_batches(lines), Path("one"), 1)
-    indexer.index(as_batches(lines), Path("buffer"), gateway().heapBytes() // 40_000)
-    monkeypatch.setattr(lexicon, "MAX_CHUNKS", 100)
-    indexer.index(as_batches(lines), Path("vocabulary"), 1)
+    write_segments(as_batches(lines), Path("one"), 1)
+    write_segments(as_batches(lines), Path("buffer"), gateway().heapBytes() // 40_000)
+    monkeypatch.setattr(word_cache, "MAX_CHUNKS", 100)
+    write_segments(as_batches(lines), Path("vocabulary"), 1)
     found = {path.name: IndexReader(path).search([["x", "w1", "w9"]], Scoring(), 300) for path in Path().iterdir()}
     assert len(found["one"][0]) == 300
     for name in "buffer", "vocabulary":
@@ -196,13 +206,13 @@ def test_a_small_buffer_or_a_new_vocabulary_starts_a_segment(monkeypatch):
 def test_an_error_in_lucene_commits_nothing():
     lines = [{"id": docid, "body": "x", "exp": {}} for docid in ("a", "b" * 40_000)]
     with pytest.raises(ValueError, match=r"part: .*at most 32766"):
-        indexer.index(as_batches(lines), Path("part"), 1)
+        write_segments(as_batches(lines), Path("part"), 1)
     assert not list(Path("part").glob("segments*"))
 
 
 def test_a_vast_tie_takes_little_memory():
     ids = ["z" * 500, *map(str, random.Random(1).sample(range(10**6), 300_000))]
-    indexer.index(as_batches({"id": docid, "body": "x", "exp": {}} for docid in ids), Path("index"), 1)
+    write_segments(as_batches({"id": docid, "body": "x", "exp": {}} for docid in ids), Path("index"), 1)
     code = """
 import pathlib
 from lucene_fields.reader import IndexReader

@@ -1,5 +1,14 @@
 package count2query;
 
+import count2query.indexing.IndexJoiner;
+import count2query.indexing.SegmentIndexer;
+import count2query.scoring.ExpandedQuery;
+import count2query.scoring.ExpansionSimilarity;
+import count2query.search.OpenIndex;
+import count2query.search.Strategy;
+import count2query.tools.SegmentDump;
+import count2query.tools.StockBm25;
+import count2query.tools.TermScores;
 import java.io.IOException;
 import org.apache.lucene.index.IndexWriter;
 import org.apache.lucene.search.Query;
@@ -24,15 +33,7 @@ public final class Gateway {
       byte[] body,
       byte[] exp)
       throws IOException {
-    Strings vocabulary = new Strings(terms);
-    var segment =
-        new SegmentIndexer.Segment(
-            new Strings(ids),
-            new Strings(texts),
-            Strings.ints(lengths),
-            new InvertedField(vocabulary, Strings.ints(body)),
-            new InvertedField(vocabulary, Strings.ints(exp)));
-    SegmentIndexer.add(segment, folder);
+    SegmentIndexer.add(folder, ids, texts, terms, lengths, body, exp);
   }
 
   public static void join(String[] parts, String dropped, String folder) throws IOException {
@@ -73,7 +74,11 @@ public final class Gateway {
 
   public static byte[] search(Object index, String queries, Object similarity, int k)
       throws IOException {
-    return ((OpenIndex) index).searcher.search(queries, (ExpansionSimilarity) similarity, k);
+    return ((OpenIndex) index).search(queries, (ExpansionSimilarity) similarity, k);
+  }
+
+  public static String[] strategyCounts() {
+    return Strategy.counts();
   }
 
   public static int[] frequencies(Object index, String field, String terms, int doc)
@@ -81,9 +86,10 @@ public final class Gateway {
     return TermScores.frequencies((OpenIndex) index, field, terms, doc);
   }
 
-  public static float[] parts(Object index, String repeated, Object similarity, int doc)
-      throws IOException {
-    return TermScores.parts((OpenIndex) index, repeated, (ExpansionSimilarity) similarity, doc);
+  public static float[] fieldScores(
+      Object index, String term, int count, Object similarity, int doc) throws IOException {
+    return TermScores.byField(
+        (OpenIndex) index, term, count, (ExpansionSimilarity) similarity, doc);
   }
 
   public static String dump(Object index, int segment, Object similarity, String file)

@@ -1,0 +1,62 @@
+"""A collection and a table to JSONL shards."""
+
+import re
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from count2query.execution.parts import Part
+from count2query.execution.starting import start_workers
+from count2query.inputs.schemas import COLLECTION
+from count2query.inputs.sources import Source, resolve
+from count2query.output import disk, publishing
+from count2query.output.locations import FolderKind, Location
+from count2query.passes.expansion import TABLE_COPY_PATTERN, ExpandedPart, ExpansionJob
+from expander import json_files
+from expander.manifest import EMPTY_PASSAGES, SHARDS_MANIFEST, Totals
+from expander.shards.folder import SHARD_PATTERN, Shard, ShardFolder
+from expander.tables.table import Table
+
+_PART_SHARD = "shard.jsonl"
+SHARDS = FolderKind(
+    "expanded documents",
+    (SHARDS_MANIFEST, EMPTY_PASSAGES),
+    "|".join([re.escape(SHARDS_MANIFEST), re.escape(EMPTY_PASSAGES), SHARD_PATTERN, TABLE_COPY_PATTERN]),
+)
+
+
+def expand(
+    collection: Source,
+    table: Table | Location,
+    output: Location,
+    *,
+    m: int | None = None,
+    store_text: bool = False,
+    overwrite: bool = False,
+    threads: int | None = None,
+    scheduler: Any = None,
+    id_column: str | None = None,
+    text_column: str | None = None,
+    encoding: str | None = None,
+) -> Totals:
+    """Write the collection as `output/*.jsonl`, a line of `id`, `body` and `exp` for each passage."""
+    passages = resolve(collection, COLLECTION.with_options(encoding, id=id_column, text=text_column))
+    with publishing.folder(output, SHARDS, overwrite) as workspace, start_workers(threads, scheduler) as workers:
+        staged = ShardFolder(workspace.staged)
+        job = ExpansionJob.prepare(table, m, store_text, staged.table, workers)
+        finished, totals = job.run(_expand_part, passages, workers, workspace.parts)
+        shards: list[Shard] = []
+        for folder, result in finished:
+            if documents := result["totals"]["documents"]:
+                shards.append(Shard(staged.shard_path(len(shards)), documents, result["bytes"], result["crc32"]))
+                disk.link(folder / _PART_SHARD, shards[-1].path)
+        staged.empty_passages.write_bytes(b"".join((part.folder / EMPTY_PASSAGES).read_bytes() for part in finished))
+        staged.write_manifest(job.settings, totals, shards)
+    return totals
+
+
+def _expand_part(part: Part, folder: Path, job: ExpansionJob) -> dict[str, Any]:
+    expanded = ExpandedPart(part, folder, job)
+    shard = Shard.write(folder / _PART_SHARD, expanded)
+    json_files.write_lines(folder / EMPTY_PASSAGES, ({"id": docid, "body": ""} for docid in expanded.empty_ids))
+    return {"totals": asdict(expanded.totals), "bytes": shard.size, "crc32": shard.crc32}

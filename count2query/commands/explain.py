@@ -1,0 +1,52 @@
+"""Why a passage got its score."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from count2query.output.locations import Location
+from count2query.searcher import Searcher
+from expander.bm25 import K1, B
+from expander.errors import InputError
+from expander.expansion.votes import Votes
+from expander.tables.table import Table
+from lucene_fields.reader import BODY, EXP, IndexReader
+
+
+class TermShare(NamedTuple):
+    """One query term's part in a score."""
+
+    term: str
+    repeats: int  # in the query
+    tf: int
+    byte: int
+    body: float
+    exp: float
+    voters: list[tuple[str, float]]  # the passage's terms, with their shares of this one's votes
+
+
+def explain(
+    index: Location, query: str, doc: str, *, k1: float = K1, b: float = B, lambda_: float = 1.0,
+    gamma: float | None = None,
+) -> list[TermShare]:  # fmt: skip
+    """The shares add up to the score. Voters come from the index's copy of the table, if it is still there."""
+    with Searcher(index, k1=k1, b=b, lambda_=lambda_, gamma=gamma) as searcher:
+        reader, table = searcher.reader, searcher.folder.table
+        [number] = reader.find([doc])
+        if number < 0:
+            raise InputError(f"{searcher.index_dir}: has no passage {doc!r}; check the id")
+        votes = Table.load(table).method.votes if table.is_dir() else None
+        shares = []
+        for term, repeats in Counter(searcher.analyzer.terms(query)).items():
+            [tf], [byte] = (reader.frequencies(field, [term], number) for field in (BODY, EXP))
+            body, exp = reader.field_scores(term, repeats, searcher.scoring, number)
+            voters = _voters(term, votes, reader, number) if votes and byte else []
+            shares.append(TermShare(term, repeats, tf, byte, body, exp, voters))
+    return shares
+
+
+def _voters(term: str, votes: Votes, reader: IndexReader, number: int) -> list[tuple[str, float]]:
+    possible = votes.cast_for(term)
+    frequencies = reader.frequencies(BODY, list(possible), number)
+    cast = {voter: weight for (voter, weight), tf in zip(possible.items(), frequencies, strict=True) if tf and weight}
+    total = sum(cast.values())
+    return [(voter, weight / total) for voter, weight in Counter(cast).most_common()]

@@ -1,0 +1,71 @@
+"""A collection, or its expanded shards, to a Lucene index."""
+
+from pathlib import Path
+from typing import Any
+
+from count2query.execution.starting import start_workers
+from count2query.inputs.schemas import COLLECTION
+from count2query.inputs.sources import Source, resolve
+from count2query.output import publishing
+from count2query.output.locations import FolderKind, Location
+from count2query.passes import indexing
+from count2query.passes.expansion import TABLE_COPY_PATTERN, ExpansionJob
+from expander.errors import InputError
+from expander.manifest import INDEX_MANIFEST, Totals
+from expander.shards.folder import ShardFolder
+from expander.tables.table import Table
+from lucene_fields.index import FILE_PATTERN, IndexFolder
+from lucene_fields.runtime import jvm
+
+INDEX = FolderKind("a count2query index", (INDEX_MANIFEST,), f"{FILE_PATTERN}|{TABLE_COPY_PATTERN}")
+
+
+def build_index(
+    collection: Source | None = None,
+    table: Table | Location | None = None,
+    index: Location | None = None,
+    *,
+    input: Location | None = None,
+    m: int | None = None,
+    store_text: bool = False,
+    overwrite: bool = False,
+    append: bool = False,
+    replace_existing: bool = False,
+    threads: int | None = None,
+    scheduler: Any = None,
+    id_column: str | None = None,
+    text_column: str | None = None,
+    encoding: str | None = None,
+) -> Totals:
+    """Expand and index `collection` with `table`, or index the `input` folder that `expand` wrote.
+
+    With `append`, the index's own table and settings are the defaults. Returns the totals of the new documents.
+    """
+    if index is None or (collection is None) == (input is None) or (input is None and table is None and not append):
+        raise InputError("give --index, with --collection and --table or with --input")
+    if input is not None and (store_text or any(x is not None for x in (table, m, id_column, text_column, encoding))):
+        raise InputError("--input is already expanded; give the table and the other settings to `expand`")
+    if (append and overwrite) or (replace_existing and not append):
+        raise InputError("give --overwrite, --append, or --append with --replace")
+    base = IndexFolder(Path(index).expanduser()) if append else None
+
+    with (
+        publishing.folder(index, INDEX, overwrite or append) as workspace,
+        start_workers(threads, scheduler) as workers,
+    ):
+        staged = IndexFolder(workspace.staged)
+        if base:
+            settings = base.read_manifest().settings
+            table = base.table if table is None else table
+            m, store_text = settings.m if m is None else m, store_text or settings.store_text
+        if collection is not None and table is not None:
+            passages = resolve(collection, COLLECTION.with_options(encoding, id=id_column, text=text_column))
+            jvm.start_java()  # so that a missing JDK is reported before any work
+            job = ExpansionJob.prepare(table, m, store_text, staged.table, workers)
+            new, new_ids = indexing.index_collection(passages, job, base, workers, workspace.parts)
+        elif input is not None:
+            jvm.start_java()
+            shards = ShardFolder(Path(input).expanduser())
+            new, new_ids = indexing.index_shards(shards, staged.table, base, workers, workspace.parts)
+        staged.write(new, base, indexing.replaced_ids(base, new_ids, replace_existing) if base else ())
+    return new.totals

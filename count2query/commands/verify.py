@@ -1,0 +1,10 @@
+"""A table's test vectors, checked."""
+
+from count2query.output.locations import Location
+from expander.tables.table import Table
+from expander.tables.verification import Verification
+
+
+def verify(table: Location) -> Verification:
+    """Unlike `Table.load`, this lists the `mismatches` and does not raise for them."""
+    return Table.load_unchecked(table).verify()

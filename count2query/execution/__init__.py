@@ -1,0 +1,1 @@
+"""Running a job: cutting it into parts, and doing those on threads or on a Dask cluster."""

@@ -1,0 +1,16 @@
+"""Choose between this machine's threads and a Dask cluster."""
+
+from typing import Any
+
+from count2query.execution.workers import Workers
+from expander.errors import require
+
+
+def start_workers(threads: int | None, scheduler: Any) -> Workers:
+    """`scheduler` is None, a Dask scheduler's address or a `distributed.Client`."""
+    if scheduler is None:
+        return Workers(threads)
+    require("distributed", "dask")
+    from count2query.execution.cluster import Cluster  # Dask is an optional extra
+
+    return Cluster(threads, scheduler)

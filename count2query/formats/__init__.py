@@ -1,1 +1,0 @@
-"""Users' files: every collection, topic, pair, judgment and run is read and written here."""

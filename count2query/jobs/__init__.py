@@ -1,1 +1,0 @@
-"""The work that joins the two engines: train, expand, index and search."""

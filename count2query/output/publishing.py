@@ -1,0 +1,74 @@
+"""Put finished output in place: all of it at once, or none of it."""
+
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+from count2query.output import disk
+from count2query.output.locations import FolderKind, Location, check_replaceable
+from count2query.output.work_folder import PARTS, PREVIOUS, STAGED, locked
+from expander.errors import InputError
+
+
+@dataclass(frozen=True)
+class Workspace:
+    staged: Path  # becomes the target
+    parts: Path  # outlives a job that is stopped, so that the next can go on from it
+
+
+@contextmanager
+def folder(location: Location, kind: FolderKind, overwrite: bool) -> Iterator[Workspace]:
+    target = Path(location).expanduser().resolve()
+    if os.path.ismount(target) or Path.cwd().is_relative_to(target):
+        raise InputError(
+            f"{location}: is a mount point or the current folder, which cannot be swapped; name a folder in it"
+        )
+    with locked(target, location) as work:
+        check_replaceable(location, kind, overwrite)
+        workspace = Workspace(work / STAGED, work / PARTS)
+        workspace.staged.mkdir()
+        workspace.parts.mkdir(exist_ok=True)
+        yield workspace
+        check_replaceable(location, kind, overwrite)  # someone may have put files there meanwhile
+        disk.sync_folder(workspace.staged)
+        _switch(workspace.staged, target, work / PREVIOUS)
+
+
+@contextmanager
+def file(location: Location, inputs: Sequence[object] = ()) -> Iterator[IO[bytes]]:
+    """`inputs` are paths that the output must not destroy or land inside."""
+    path = Path(location).expanduser()
+    if location == "-" or str(path) == "/dev/stdout":
+        yield sys.stdout.buffer
+        sys.stdout.buffer.flush()
+        return
+    if path.is_dir():
+        raise InputError(f"{location}: is a folder; name a file")
+    if path.exists() and not path.is_file():  # a pipe or a device
+        with path.open("wb") as stream:
+            yield stream
+        return
+    target = path.resolve()
+    for given in inputs:
+        if isinstance(given, str | os.PathLike) and target.is_relative_to(Path(given).expanduser().resolve()):
+            raise InputError(f"{location}: would change the input {given}; name another output")
+    with locked(target, location) as work:
+        with (work / STAGED).open("wb") as stream:
+            yield stream
+        disk.sync(work / STAGED)
+        disk.keep_mode(target, work / STAGED)
+        (work / STAGED).replace(target)
+
+
+def _switch(staged: Path, target: Path, previous: Path) -> None:
+    disk.keep_mode(target, staged)
+    if not target.exists():
+        staged.rename(target)
+    elif not disk.exchange(staged, target):
+        target.rename(previous)
+        staged.rename(target)
+    disk.sync(target.parent)

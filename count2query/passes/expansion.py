@@ -1,0 +1,95 @@
+"""The pass that `expand` and `index` share: a collection goes through a table, a part at a time."""
+
+import socket
+from collections.abc import Callable, Iterator
+from dataclasses import asdict, dataclass
+from itertools import compress
+from pathlib import Path
+from typing import Any
+
+from count2query.execution import tasks
+from count2query.execution.parts import Part
+from count2query.execution.tasks import FinishedPart
+from count2query.execution.workers import WorkerNeeds, Workers
+from count2query.inputs.sources import Input
+from count2query.output.locations import Location
+from count2query.passes import unique_ids
+from expander.errors import InputError
+from expander.expansion.quantising import QuantisedBatch, quantise
+from expander.manifest import TABLE_FOLDER, ExpansionSettings, Totals
+from expander.tables import files as table_files
+from expander.tables.table import Table
+
+TABLE_COPY_PATTERN = f"{TABLE_FOLDER}(/({table_files.FILE_PATTERN}))?"
+
+
+@dataclass(frozen=True)
+class ExpansionJob:
+    """What each task of the pass needs."""
+
+    table: Table
+    settings: ExpansionSettings
+    threads_per_process: int
+
+    @classmethod
+    def prepare(
+        cls, table: Table | Location, m: int | None, store_text: bool, copy: Path, workers: Workers
+    ) -> "ExpansionJob":
+        """Load the table, and write a `copy` of it, so that the output stands alone."""
+        loaded = table if isinstance(table, Table) else Table.load(table)
+        table_files.write(loaded, copy)
+        probe_texts = [loaded.analyzer.probe, *(example.text for example in loaded.examples[:5])]
+        probe_words = sorted({word for text in probe_texts for word in text.split()})
+        settings = ExpansionSettings(
+            analyzer=loaded.analyzer.describe(),
+            probe={word: loaded.analyzer.terms(word) for word in probe_words},
+            table=table_files.fingerprint(copy),
+            method=loaded.method.name,
+            scale=loaded.method.scale,
+            gamma=loaded.method.gamma,
+            m=loaded.new_terms(m),
+            store_text=store_text,
+        )
+        return cls(loaded, settings, workers.threads_per_process)
+
+    def run(
+        self, task: Callable[[Part, Path, "ExpansionJob"], dict[str, Any]], collection: Input, workers: Workers,
+        parts_folder: Path, *, java: bool = False, check_count: Callable[[int], object] = int,
+    ) -> tuple[list[FinishedPart], Totals]:  # fmt: skip
+        """`task` returns its part's `totals`, and more. `check_count` sees the documents so far, and may raise."""
+        workers.check(WorkerNeeds(parts_folder, collection.paths, self.table.analyzer, java))
+        parts, size = tasks.split(collection, workers, parts_folder)
+        finished, totals = [], Totals()
+        for part in tasks.run(
+            task, parts, self, settings=asdict(self.settings), workers=workers, folder=parts_folder,
+            label="passages", total=size,
+        ):  # fmt: skip
+            finished.append(part)
+            totals += Totals(**part.result["totals"])
+            check_count(totals.documents)
+        if totals.empty and not totals.documents:
+            raise InputError(f"{collection.name}: no passage holds a word; check which column is the text")
+        if not totals.documents:
+            raise collection.empty_error()
+        unique_ids.check([part.folder for part in finished])
+        return finished, totals
+
+
+class ExpandedPart:
+    """A part's batches, to be gone through once. `totals` and `empty_ids` grow on the way."""
+
+    def __init__(self, part: Part, folder: Path, job: ExpansionJob) -> None:
+        job.settings.checked_analyzer(Path(socket.gethostname()))  # a worker may have joined since the job began
+        self._rows, self._job = unique_ids.read_and_record(part, folder), job
+        self.totals, self.empty_ids = Totals(), list[str]()
+
+    def __iter__(self) -> Iterator[QuantisedBatch]:
+        table, settings = self._job.table, self._job.settings
+        for rows in self._rows:
+            ids, texts = rows.columns["id"], rows.texts()
+            weighted = table.expand_batch(texts, settings.m)
+            batch, totals = quantise(ids, weighted, texts if settings.store_text else ())
+            self.totals += totals
+            if totals.empty:
+                self.empty_ids += compress(ids, weighted.body_postings == 0)
+            yield batch

@@ -1,0 +1,86 @@
+"""The pass that `index` makes: each part of a collection, or each shard, becomes Lucene segments."""
+
+import shutil
+from collections.abc import Iterable
+from contextlib import closing
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from count2query.execution import tasks
+from count2query.execution.parts import Part
+from count2query.execution.workers import WorkerNeeds, Workers
+from count2query.inputs.rows import Rows
+from count2query.inputs.schemas import COLLECTION
+from count2query.inputs.sources import Input, resolve
+from count2query.passes import unique_ids
+from count2query.passes.expansion import ExpandedPart, ExpansionJob
+from expander.shards.folder import Shard, ShardFolder
+from lucene_fields import segments
+from lucene_fields.index import IndexFolder, NewSegments, check_fits
+
+_SEGMENTS = "segments"  # in a part's folder
+
+# The segments, and their passages' ids, which are read only if they are needed.
+type Indexed = tuple[NewSegments, Iterable[Rows]]
+
+
+def index_collection(
+    collection: Input, job: ExpansionJob, base: IndexFolder | None, workers: Workers, parts_folder: Path
+) -> Indexed:
+    """`base` is the index that they will be appended to."""
+    if base:
+        base.check_appendable(job.settings)
+    finished, totals = job.run(_index_part, collection, workers, parts_folder, java=True, check_count=check_fits)
+    ids = (rows for part in finished for rows in unique_ids.recorded(part.folder))
+    return NewSegments([part.folder / _SEGMENTS for part in finished], job.settings, totals), ids
+
+
+def _index_part(part: Part, folder: Path, job: ExpansionJob) -> dict[str, Any]:
+    expanded = ExpandedPart(part, folder, job)
+    segments.write_segments(expanded, folder / _SEGMENTS, job.threads_per_process)
+    return {"totals": asdict(expanded.totals)}
+
+
+def index_shards(
+    folder: ShardFolder, table_copy: Path, base: IndexFolder | None, workers: Workers, parts_folder: Path
+) -> Indexed:
+    manifest = folder.read_manifest()
+    manifest.settings.checked_analyzer(folder.path)
+    if base:
+        base.check_appendable(manifest.settings)
+    check_fits(manifest.totals.documents)
+    shards = folder.shards(manifest)
+    shutil.copytree(folder.table, table_copy, copy_function=shutil.copyfile)
+
+    paths = [shard.path for shard in shards]
+    workers.check(WorkerNeeds(parts_folder, paths, java=True))
+    finished = tasks.run(
+        _index_shard, shards, workers.threads_per_process, settings=asdict(manifest.settings), workers=workers,
+        folder=parts_folder, label="shards", total=sum(shard.size for shard in shards),
+    )  # fmt: skip
+    new = NewSegments([part.folder / _SEGMENTS for part in finished], manifest.settings, manifest.totals)
+    schema = COLLECTION.with_options(id="id", text="body")
+    return new, (rows for path in [*paths, folder.empty_passages] for rows in resolve(path, schema).read())
+
+
+def _index_shard(shard: Shard, folder: Path, threads_per_process: int) -> dict[str, Any]:
+    segments.write_segments(shard.read(), folder / _SEGMENTS, threads_per_process)
+    return {}
+
+
+def replaced_ids(base: IndexFolder, new_ids: Iterable[Rows], may_replace: bool) -> list[str]:
+    """Those of the new ids that `base` has already."""
+    replaced = []
+    _, reader = base.open()
+    with closing(reader):
+        for rows in new_ids:
+            ids = rows.columns["id"]
+            for row, number in enumerate(reader.find(ids)):
+                if number < 0:
+                    continue
+                if not may_replace:
+                    problem = f"the id {ids[row]!r} is already in {base.path}; give --replace to replace it"
+                    raise rows.error(row, problem)
+                replaced.append(ids[row])
+    return replaced

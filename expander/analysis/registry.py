@@ -1,0 +1,28 @@
+"""The analyzers, by name. A new one is a subclass of `Analyzer` in a file of its own, and an entry here."""
+
+from typing import Any
+
+from expander.analysis.analyzer import Analyzer
+from expander.analysis.wordpiece import WordPieces
+from expander.analysis.words import Stems, Words
+from expander.errors import InputError
+
+ANALYZERS: dict[str, type[Analyzer]] = {analyzer.name: analyzer for analyzer in (Stems, Words, WordPieces)}
+
+
+def make(name: str, **options: Any) -> Analyzer:
+    """The analyzer that a user names. An option that is None was not given."""
+    if name not in ANALYZERS:
+        raise InputError(f"there is no analyzer {name!r}; choose one of {', '.join(ANALYZERS)}")
+    given = {option: value for option, value in options.items() if value is not None}
+    for option in given:
+        if option not in ANALYZERS[name].options:
+            suitable = next(other.name for other in ANALYZERS.values() if option in other.options)
+            raise InputError(f"the {name} analyzer takes no {option}; add --analyzer {suitable}")
+    return ANALYZERS[name].from_options(**given)
+
+
+def restore(description: dict[str, Any]) -> Analyzer:
+    """The analyzer that a table or an index recorded with `Analyzer.describe`."""
+    parameters = dict(description)
+    return ANALYZERS[parameters.pop("analyzer")](**parameters)

@@ -1,0 +1,184 @@
+"""The expansion kernel: add up the votes of each document's terms, and find the best new terms.
+
+A passage casts some 2,000 votes, and adding them up is nearly half of `expand`. So each entry of the table is packed
+into one 64-bit integer, and a vote costs one read and one addition:
+
+    high bits: the weight, in fixed point  |  `support_bits`: the number 1  |  `target_bits`: the term voted for
+
+Shifting the target out leaves a value to add to that term's total. The total then holds the sum of the weights in its
+high bits, and the number of voters in its low bits. Integer sums also do not depend on the order of the words.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from expander.expansion.candidates import EVIDENCE, CandidateTerms
+from expander.expansion.votes import Votes
+from expander.kernels.arrays import Array, Ragged, Scalar, grown, row_of
+from expander.kernels.compiling import inlined, kernel
+from expander.kernels.intrinsics import prefetch
+from expander.kernels.top_k import top_k
+
+_ENTRIES_PER_CACHE_LINE = 8
+_CACHE_LINES_PER_ROW = 7  # for a full row of 50 entries
+
+
+class PackedVotes(NamedTuple):
+    entries: Array
+    row_offsets: Array  # up to the last term that votes
+    target_bits: int
+    support_bits: int
+    weight_unit: float  # the weight that 1 stands for in fixed point
+    support_bonus: Array  # support^beta, by support
+
+    @classmethod
+    def of(cls, votes: Votes) -> "PackedVotes":
+        weights = votes.discounted()
+        most_voters = int(np.bincount(votes.targets, minlength=1).max())
+        support_bits, target_bits = most_voters.bit_length(), votes.query_terms.bit_length()
+        # The unit is as fine as it can be while a term's total, and an entry with its target, both fit in 62 bits.
+        largest_total = np.bincount(votes.targets, weights, minlength=1).max()
+        largest_entry = weights.max(initial=1e-9) * 2**target_bits
+        weight_unit = max(largest_total, largest_entry) / 2 ** (62 - support_bits)
+        fixed_point = np.ceil(weights / weight_unit).astype(np.int64)
+        entries = (fixed_point << support_bits | 1) << target_bits | votes.targets
+        row_offsets = votes.offsets[: np.searchsorted(votes.offsets, len(weights)) + 1]
+        support_bonus = (np.arange(most_voters + 1.0) ** votes.beta).astype(np.float32)
+        return cls(entries, row_offsets, target_bits, support_bits, weight_unit, support_bonus)
+
+
+class _Scratch(NamedTuple):
+    """Room for the work on one document."""
+
+    own_index_of_term: Array  # by term: 1 + its index among the document's own terms. All 0 between documents.
+    totals: Array  # by query term: its packed total. All 0 between documents.
+    voted_terms: Array  # the query terms that got a vote
+    voted_totals: Array  # their totals
+    voted_scores: Array  # their vote scores
+    best: Array  # the indices in those three of the best new terms
+
+
+class VoteCounter:
+    """For one thread at a time, since it owns the kernel's scratch space."""
+
+    def __init__(self, votes: Votes) -> None:
+        self._votes = PackedVotes.of(votes)
+        self._query_terms = size = votes.query_terms
+        self._scratch = _Scratch(
+            own_index_of_term=np.zeros(0, np.uint32),
+            totals=np.zeros(size, np.int64),
+            voted_terms=np.zeros(size + 1, np.uint32),
+            voted_totals=np.zeros(size, np.int64),
+            voted_scores=np.zeros(size, np.float32),
+            best=np.zeros(size + 1, np.uint32),
+        )
+
+    def candidates(self, documents: Ragged, vocabulary_size: int, m: int) -> CandidateTerms:
+        """Each document gets at most `m` new terms."""
+        if len(self._scratch.own_index_of_term) < vocabulary_size:
+            larger = grown(self._scratch.own_index_of_term, vocabulary_size)
+            self._scratch = self._scratch._replace(own_index_of_term=larger)
+        rows = documents.rows
+        room = len(documents.values) + rows * min(m, self._query_terms) + 1
+        candidates = CandidateTerms(
+            np.empty(room, np.uint32), np.empty(room, EVIDENCE), np.zeros(rows + 1, np.int64), np.empty(rows, np.int64)
+        )
+        # Numba takes half a microsecond to recognise a named tuple, which shows when one text is expanded at a time.
+        _find_candidates(tuple(documents), tuple(self._votes), tuple(self._scratch), tuple(candidates), m)
+        return candidates
+
+
+@kernel
+def _find_candidates(plain_documents: Any, plain_votes: Any, plain_scratch: Any, plain_out: Any, m: int) -> None:
+    """Fill `out`. A document's new terms come in the order of their first votes, and the earlier wins a tie."""
+    documents, votes = Ragged(*plain_documents), PackedVotes(*plain_votes)
+    scratch, out = _Scratch(*plain_scratch), CandidateTerms(*plain_out)
+    totals = scratch.totals
+    for doc in range(len(out.own_counts)):
+        start = out.offsets[doc]
+        own_count = _list_own_terms(
+            row_of(documents, doc), scratch.own_index_of_term, out.terms[start:], out.evidence[start:]
+        )
+        out.own_counts[doc] = own_count
+        end = start + own_count
+        voted_count = _add_up_votes(out.terms[start:end], votes, totals, scratch.voted_terms)
+
+        # A term that the document holds takes its total away with it, so it scores 0 as a new term.
+        for i in range(start, end):
+            term, total = out.terms[i], 0
+            if term < len(totals):
+                total, totals[term] = totals[term], 0
+            own = out.evidence[i]
+            own.votes, own.support, own.vote_score = _unpack_total(total, votes)
+
+        # The other totals are copied out and scored, which also clears them for the next document.
+        for i in range(voted_count):
+            term = scratch.voted_terms[i]
+            total, totals[term] = totals[term], 0
+            scratch.voted_totals[i] = total
+            _, _, scratch.voted_scores[i] = _unpack_total(total, votes)
+
+        new_count = top_k(scratch.voted_scores[:voted_count], m, scratch.best)
+        for i in scratch.best[:new_count]:
+            out.terms[end] = scratch.voted_terms[i]
+            new = out.evidence[end]
+            new.tf, new.first_position, new.last_position = 0, 0, 0
+            new.votes, new.support, new.vote_score = _unpack_total(scratch.voted_totals[i], votes)
+            end += 1
+        out.offsets[doc + 1] = end
+
+
+@inlined
+def _list_own_terms(document: Array, own_index_of_term: Array, terms: Array, evidence: Array) -> int:
+    """List the document's distinct terms, with their frequencies and positions. Returns how many there are."""
+    size = 0
+    for position in range(len(document)):
+        term = document[position]
+        # Whether a token is the first of its term is hard to predict, so there is no branch on it. Every token is
+        # written to the next free slot, and the slot is kept only if it is.
+        terms[size] = term
+        evidence[size].tf, evidence[size].first_position = 0, position
+        is_first = np.int64(own_index_of_term[term] == 0)
+        size += int(is_first)
+        index_plus_1 = own_index_of_term[term] + is_first * size
+        own_index_of_term[term] = index_plus_1
+
+        known = evidence[np.uint64(index_plus_1 - 1)]
+        known.tf += np.float32(1)
+        known.last_position = position
+    for term in terms[:size]:
+        own_index_of_term[term] = 0
+    return size
+
+
+@inlined
+def _add_up_votes(voters: Array, votes: PackedVotes, totals: Array, voted_terms: Array) -> int:
+    """Add the voters' rows to `totals`, and list the terms that got a vote. Returns how many did."""
+    entries, row_offsets, target_bits = votes.entries, votes.row_offsets, votes.target_bits
+    rows = len(row_offsets) - 1
+    for voter in voters:  # the rows lie far apart in memory, so all are asked for before any is needed
+        start = row_offsets[np.uint64(min(int(np.int64(voter)), rows))]
+        for line in range(_CACHE_LINES_PER_ROW):
+            prefetch(entries, start + _ENTRIES_PER_CACHE_LINE * line)
+
+    size, target_mask = np.uint64(0), (1 << target_bits) - 1
+    for voter in voters:
+        if voter < rows:
+            row = entries[row_offsets[voter] : row_offsets[voter + 1]]
+            for i in range(len(row)):
+                entry = row[i]
+                target = np.uint32(entry & target_mask)
+                before = totals[target]
+                totals[target] = before + (entry >> target_bits)
+                voted_terms[size] = target  # kept only if this is the term's first vote, again with no branch
+                size += np.uint64(before == 0)
+    return int(np.int64(size))
+
+
+@inlined
+def _unpack_total(total: Scalar, votes: PackedVotes) -> tuple[Scalar, Scalar, Scalar]:
+    """The sum of the votes, the number of voters, and the vote score."""
+    vote_sum = np.float32(total >> votes.support_bits) * np.float32(votes.weight_unit)
+    support = np.uint32(total & ((1 << votes.support_bits) - 1))
+    return vote_sum, np.float32(support), vote_sum * votes.support_bonus[support]

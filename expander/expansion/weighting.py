@@ -1,0 +1,41 @@
+"""The step of expansion that each method does in its own way: choosing among candidates, and weighing them."""
+
+from abc import ABC, abstractmethod
+from typing import NamedTuple
+
+import numpy as np
+
+from expander.expansion.candidates import CandidateTerms
+from expander.expansion.votes import Votes
+from expander.kernels.arrays import Array, Ragged
+
+
+class KeptTerms(NamedTuple):
+    """The candidates that go into `exp`. Document d has those from `offsets[d]` to `offsets[d + 1]`."""
+
+    indices: Array  # among the batch's candidates
+    weights: Array  # in (0, 1]
+    offsets: Array
+
+    @classmethod
+    def room_for(cls, candidates: CandidateTerms) -> "KeptTerms":
+        size = len(candidates.terms)
+        return cls(np.empty(size, np.uint32), np.empty(size, np.float32), np.zeros(len(candidates.offsets), np.int64))
+
+    def trimmed(self) -> "KeptTerms":
+        """Without the room that a kernel did not fill."""
+        size = self.offsets.item(-1)
+        return KeptTerms(self.indices[:size], self.weights[:size], self.offsets)
+
+
+class Weighting(ABC):
+    """What expansion needs of a trained method. Threads may share one."""
+
+    votes: Votes
+    new_terms: int  # how many new terms are candidates for a document, unless the user gives `m`
+    scale: float  # the term frequency that a weight of 1 stands for
+    gamma: float  # the weight of the body in the score
+
+    @abstractmethod
+    def weigh(self, documents: Ragged, candidates: CandidateTerms) -> KeptTerms:
+        """A document's result must not depend on the other documents of the batch."""

@@ -1,0 +1,1 @@
+"""What the Numba kernels share: how they are compiled, their array types and their helpers."""

@@ -1,0 +1,44 @@
+"""The two decorators that compile Python with Numba: `kernel`, and `inlined` for a kernel's helpers."""
+
+import hashlib
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numba
+
+from expander.cache import cache_folder
+
+_config: Any = numba.config  # its settings are made when it is imported, so a type checker cannot see them
+# `_nrt=False` turns off reference counting, which otherwise costs an atomic add for each slice of an array.
+# The option is private, so setup.cfg bounds Numba's version. Without it `expand` takes 1.2 to 1.3 times as long.
+_OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
+
+
+def kernel[F: Callable[..., Any]](function: F) -> F:
+    """Compile a function that Python calls. It runs without the GIL, and cannot allocate: callers pass it room."""
+    usual_folder = _config.CACHE_DIR
+    _config.CACHE_DIR = str(_kernel_cache())  # read once, by the decorator, so other Numba code is unaffected
+    try:
+        return numba.njit(cache=True, nogil=True, fastmath={"contract"}, **_OPTIONS)(function)
+    finally:
+        _config.CACHE_DIR = usual_folder
+
+
+def inlined[F: Callable[..., Any]](function: F) -> F:
+    """Compile a helper into each kernel that calls it."""
+    return numba.njit(forceinline=True, **_OPTIONS)(function)
+
+
+@cache
+def _kernel_cache() -> Path:
+    """A folder named after all the sources of this package.
+
+    Numba notices a change to a kernel's own file only. But helpers and constants from other files are compiled
+    into the kernel too, so any change to the package must start a new cache.
+    """
+    digest = hashlib.sha256(f"bounds checks: {_config.BOUNDSCHECK}".encode())
+    for source in sorted(Path(__file__).parent.parent.rglob("*.py")):
+        digest.update(source.read_bytes())
+    return Path(_config.CACHE_DIR or cache_folder(), f"kernels-{digest.hexdigest()[:16]}")

@@ -1,0 +1,1 @@
+"""The counts method: the published recipe."""

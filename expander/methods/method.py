@@ -1,0 +1,41 @@
+"""What a trained method provides: it weighs candidate terms (see `Weighting`), and is stored and checked."""
+
+from abc import abstractmethod
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, ClassVar, Self
+
+from expander.expansion.weighting import Weighting
+
+WEIGHT_TOLERANCE = 1e-3  # of a test vector
+
+type WeightedTerms = list[tuple[str, float]]
+
+
+class Method(Weighting):
+    """What a `Trainer` learned. With an analyzer, it makes a table."""
+
+    name: ClassVar[str]
+    format_version: ClassVar[int]  # of the tables that it writes
+    file_names: ClassVar[tuple[str, ...]]  # that `write` writes
+
+    @classmethod
+    @abstractmethod
+    def read(cls, folder: Path, config: dict[str, Any]) -> Self:
+        """`config` is the table's config.json, whose `expansion` object includes `settings`."""
+
+    @abstractmethod
+    def write(self, folder: Path) -> None: ...
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """Those that only this method has, for config.json and for `inspect`."""
+        return {}
+
+    def units(self, terms: list[str]) -> list[str]:
+        """What a test vector records of its text's terms: all that expansion depends on."""
+        return terms
+
+    @abstractmethod
+    def reproduces(self, expected: WeightedTerms, expand: Callable[[int], WeightedTerms]) -> bool:
+        """Whether a test vector holds. `expand(m)` expands its units with at most m new terms."""

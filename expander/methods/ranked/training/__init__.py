@@ -1,0 +1,1 @@
+"""How a ranked table is learned. Expanding a passage needs nothing from here."""

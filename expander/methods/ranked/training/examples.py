@@ -1,0 +1,178 @@
+"""The training examples of one fold: all that the loss needs, as arrays.
+
+A query's candidate list holds documents, each of which is one *entry* here. A *match* is a query term that is among
+the candidate terms of an entry's document. Only matches add to a score, so only their features are kept.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from expander.expansion.votes import Votes
+from expander.kernels.arrays import Array, Ragged, offsets_of, row_indices, row_numbers, row_of
+from expander.kernels.compiling import kernel
+from expander.methods.ranked import features
+from expander.methods.ranked.method import GAMMA, NEW_TERMS, RankedMethod
+from expander.methods.ranked.training.negatives import CandidateLists, candidate_lists
+from expander.training.held_out import HeldOutSet
+from expander.training.ranking import saturation
+from expander.training.term_mapping import CandidateBatch, TermMapping
+from expander.training.term_matrices import term_counts
+
+_UNUSED_TERMS_PER_SAMPLE = 8
+
+
+class CountedTable(NamedTuple):
+    """All of a ranked table but its network."""
+
+    votes: Votes
+    statistics: Array
+    mapping: TermMapping
+
+
+class RankingExamples(NamedTuple):
+    """For the network's first output. In each list, the first entry should get the highest score.
+
+    An entry's score is its `body_score`, plus a part for each of its matches that depends on the network.
+    """
+
+    list_offsets: Array  # into the entries
+    body_score: Array  # by entry, as are the next three
+    sample_weight: Array
+    length_norm: Array
+    match_offsets: Array  # into the matches
+    match_idf: Array  # times the term's count in the query
+    match_features: Array
+
+    @property
+    def lists(self) -> int:
+        return len(self.list_offsets) - 1
+
+
+class UseExamples(NamedTuple):
+    """For the network's second output: candidate terms of relevant passages, and whether the query used them."""
+
+    features: Array
+    used: Array
+    sample_weight: Array
+
+
+class TrainingExamples(NamedTuple):
+    ranking: RankingExamples
+    uses: UseExamples
+
+
+class _Matches(NamedTuple):
+    """Those in one batch of documents."""
+
+    entry: Array
+    term_index: Array  # among the batch's candidate terms
+    idf: Array
+
+
+def make(
+    held_out: HeldOutSet, table: CountedTable, current: RankedMethod | None, rng: np.random.Generator
+) -> TrainingExamples:
+    """The examples for both outputs. The `current` network ranks, and its budget decides which matches are kept.
+
+    The first round has no network yet. Then BM25 ranks, and every match is kept.
+    """
+    pool = held_out.pool
+    index = held_out.index(current, table.mapping) if current else pool.index()
+    lists = candidate_lists(held_out, index, rng)
+    is_relevant, length_norm = lists.is_relevant, pool.length_norms[lists.document]
+    query_terms = term_counts(held_out.queries, table.mapping.vocabulary_size)
+
+    # A document may be in many lists. It is expanded once, so the entries are gone through by document.
+    documents, document_row = np.unique(lists.document, return_inverse=True)
+    by_document = Ragged(np.argsort(document_row, kind="stable"), offsets_of(np.bincount(document_row)))
+
+    body_score = np.zeros(len(lists.query), np.float32)
+    kept_matches, uses = [], []
+    for batch in table.mapping.candidates(table.votes, pool.documents.take(documents), NEW_TERMS):
+        first, end = batch.first_row, batch.first_row + batch.documents.rows
+        entries = by_document.values[by_document.offsets[first] : by_document.offsets[end]]
+        batch_row = document_row[entries] - first
+        matches = _find_matches(batch, entries, batch_row, lists, query_terms, index.idf)
+
+        tf = batch.candidates.evidence["tf"][matches.term_index]
+        body_parts = np.float32(GAMMA) * matches.idf * saturation(tf, length_norm[matches.entry])
+        np.add.at(body_score, matches.entry, body_parts)
+
+        relevant = is_relevant[entries]
+        sampled, used = _sample_uses(batch, entries[relevant], batch_row[relevant], matches, rng)
+        uses.append((_feature_rows(batch, table.statistics, sampled), used))
+
+        # The budget comes last: the body scores without it, and the chance of use is what it goes by.
+        if current:
+            in_budget = current.weigh(batch.documents, batch.candidates).indices
+            is_kept = np.isin(matches.term_index, in_budget, kind="table")
+            matches = _Matches(*(column[is_kept] for column in matches))
+        rows = _feature_rows(batch, table.statistics, matches.term_index)
+        kept_matches.append((matches.entry, matches.idf, rows))
+
+    match_entry, match_idf, match_features = map(np.concatenate, zip(*kept_matches, strict=True))
+    order = np.argsort(match_entry, kind="stable")
+    ranking = RankingExamples(
+        list_offsets=lists.offsets,
+        body_score=body_score,
+        sample_weight=lists.sample_weight,
+        length_norm=length_norm,
+        match_offsets=offsets_of(np.bincount(match_entry, minlength=len(lists.query))),
+        match_idf=match_idf[order],
+        match_features=match_features[order],
+    )
+    use_features, used = map(np.concatenate, zip(*uses, strict=True))
+    use_weights = np.where(used, 1, _UNUSED_TERMS_PER_SAMPLE).astype(np.float32)
+    return TrainingExamples(ranking, UseExamples(use_features, used, use_weights))
+
+
+def _find_matches(
+    batch: CandidateBatch, entries: Array, batch_row: Array, lists: CandidateLists, query_terms: sparse.csr_array,
+    idf: Array,
+) -> _Matches:  # fmt: skip
+    """`entries` are those whose documents are in this batch, at the ascending rows `batch_row`."""
+    cells, offsets = row_indices(query_terms.indptr, lists.query[entries])
+    wanted = Ragged(query_terms.indices[cells], offsets)
+    found = np.empty(len(cells), np.int64)
+    scratch = np.full(query_terms.shape[1], -1, np.int64)
+    _look_up(wanted, batch_row, Ragged(batch.training_terms, batch.candidates.offsets), scratch, found)
+    is_match = found >= 0
+    return _Matches(
+        entry=entries[row_numbers(offsets)[is_match]],
+        term_index=found[is_match],
+        idf=idf[wanted.values[is_match]] * query_terms.data[cells[is_match]],
+    )
+
+
+@kernel
+def _look_up(wanted: Ragged, rows: Array, candidate_terms: Ragged, index_of_term: Array, found: Array) -> None:
+    """For each term in row i of `wanted`, its index in `candidate_terms` if row `rows[i]` has it, or else -1."""
+    for i, row in enumerate(rows):
+        start = candidate_terms.offsets[row]
+        if i == 0 or row != rows[i - 1]:
+            for index, term in enumerate(row_of(candidate_terms, row), start):
+                index_of_term[term] = index
+        for entry in range(wanted.offsets[i], wanted.offsets[i + 1]):
+            index = index_of_term[wanted.values[entry]]
+            found[entry] = index if index >= start else -1  # a lower one is left over from an earlier row
+
+
+def _sample_uses(
+    batch: CandidateBatch, relevant: Array, batch_row: Array, matches: _Matches, rng: np.random.Generator
+) -> tuple[Array, Array]:
+    """Candidate terms of the `relevant` entries: all that their queries used, and a sample of the many others."""
+    indices, offsets = row_indices(batch.candidates.offsets, batch_row)
+    owners = relevant[row_numbers(offsets)]
+    # An entry and a term are put into one integer, so that pairs of them can be looked up.
+    used = np.isin(owners << 32 | indices, matches.entry << 32 | matches.term_index)
+    sampled = used | (rng.random(len(used)) * _UNUSED_TERMS_PER_SAMPLE < 1)
+    return indices[sampled], used[sampled]
+
+
+def _feature_rows(batch: CandidateBatch, statistics: Array, term_indices: Array) -> Array:
+    """In half precision, since these rows are most of training's memory."""
+    distinct, row_of_term = np.unique(term_indices, return_inverse=True)
+    blocks = features.compute(batch.documents, batch.candidates, statistics, distinct)
+    return features.as_rows(blocks, len(distinct))[row_of_term].astype(np.float16)

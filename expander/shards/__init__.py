@@ -1,0 +1,1 @@
+"""Expanded documents as a folder of JSONL shards."""

@@ -1,0 +1,88 @@
+"""A table: an analyzer and a trained method, which together expand any text."""
+
+import logging
+import threading
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+from operator import itemgetter
+from os import PathLike
+from typing import Any
+
+from expander.errors import InputError, check_count
+from expander.expansion.expander import Expander, WeightedBatch
+from expander.methods.method import WeightedTerms
+from expander.tables import files, hub, verification
+from expander.tables.files import TableContents
+from expander.tables.verification import Example, Verification
+
+MAX_NEW_TERMS = 10_000
+log = logging.getLogger("count2query")
+
+
+class Table(TableContents):
+    """Threads may share one."""
+
+    @classmethod
+    def load(cls, source: str | PathLike[str]) -> "Table":
+        """Read a folder or `hf://owner/repo/folder`, and check its test vectors."""
+        table = cls.load_unchecked(source)
+        result = table.verify()
+        if result.mismatches:
+            raise InputError(
+                f"{source}: {len(result.mismatches)} of {result.examples} test vectors fail "
+                f"({result.mismatches[0]}); copy, download or train the table again"
+            )
+        if result.restemmed:
+            log.warning("%s: %s", source, result.restemmed_note())
+        return table
+
+    @classmethod
+    def load_unchecked(cls, source: str | PathLike[str]) -> "Table":
+        return cls(**vars(files.read(hub.locate(source))))
+
+    def expand(self, text: str, m: int | None = None) -> WeightedTerms:
+        """The terms of `exp` with their weights in (0, 1], best first. At most `m` are new to the text."""
+        return self._spelled(self.expand_batch([text], m))
+
+    def expand_batch(self, texts: Sequence[str], m: int | None = None) -> WeightedBatch:
+        return self._expander().expand(texts, self.new_terms(m))
+
+    def new_terms(self, m: int | None) -> int:
+        return self.method.new_terms if m is None else check_count("m", m, 0, MAX_NEW_TERMS)
+
+    def with_examples(self, passages: Sequence[str]) -> "Table":
+        """This table with test vectors, made from words of these passages."""
+        examples = []
+        for text in verification.example_texts(self.analyzer, self.method.votes.terms, passages):
+            expansions = [(term, round(weight, 5)) for term, weight in self.expand(text)]
+            examples.append(Example(text, self.method.units(self.analyzer.terms(text)), expansions))
+        return replace(self, examples=examples, files={})
+
+    def verify(self) -> Verification:
+        return verification.check(self.analyzer, self.examples, self._expands_right)
+
+    def _expands_right(self, example: Example) -> bool:
+        def expand(m: int) -> WeightedTerms:
+            return self._spelled(self._expander().expand_terms(example.units, m))
+
+        return self.method.reproduces(example.expansions, expand)
+
+    def _spelled(self, batch: WeightedBatch) -> WeightedTerms:
+        numbers = batch.exp_terms.values.tolist()
+        known = self.method.votes.terms  # a list is quicker to read than the vocabulary, which starts with it
+        known_count = len(known)
+        terms = [known[number] if number < known_count else batch.vocabulary[number] for number in numbers]
+        return sorted(zip(terms, batch.exp_weights.tolist(), strict=True), key=itemgetter(1), reverse=True)
+
+    @cached_property
+    def _per_thread(self) -> threading.local:
+        return threading.local()
+
+    def _expander(self) -> Expander:
+        if not hasattr(self._per_thread, "expander"):
+            self._per_thread.expander = Expander(self.analyzer, self.method)
+        return self._per_thread.expander
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_per_thread"}

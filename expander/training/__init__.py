@@ -1,0 +1,1 @@
+"""What every method trains with: pairs as term numbers, splits, and ranking without a JVM."""

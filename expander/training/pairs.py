@@ -1,0 +1,72 @@
+"""Training data as term numbers: queries, passages, the pairs between them, and the collection's statistics."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy import sparse
+
+from expander.analysis.analyzer import Analyzer
+from expander.analysis.word_cache import WordCache
+from expander.kernels.arrays import Array, Ragged
+from expander.training.document_frequencies import DocumentFrequencies
+
+
+@dataclass(frozen=True)
+class TrainingPairs:
+    """Pair i joins row `query[i]` of `queries` to row `passage[i]` of `passages`, `count[i]` times.
+
+    A passage need not be in any pair. Such a one serves as a wrong answer.
+    """
+
+    terms: list[str]  # sorted, so that nothing depends on the order in which terms were met
+    queries: Ragged
+    passages: Ragged
+    query: Array
+    passage: Array
+    count: Array
+    documents: int  # in the collection that the table is for
+    postings: int  # in their bodies
+    document_frequencies: Array  # there, by term
+
+    @classmethod
+    def encode(
+        cls, analyzer: Analyzer, queries: Sequence[str], passages: Sequence[str], links: Array,
+        collection: DocumentFrequencies | None,
+    ) -> "TrainingPairs":  # fmt: skip
+        """`links` has rows of (query, passage, count). With no `collection`, the passages are the collection."""
+        words = WordCache(analyzer)
+        encoded = words.encode_many(queries), words.encode_many(passages)
+        unsorted = words.vocabulary.strings()
+        order = sorted(range(len(unsorted)), key=unsorted.__getitem__)
+        terms = [unsorted[number] for number in order]
+        sorted_number = np.argsort(order).astype(np.uint32)
+        query_terms, passage_terms = (Ragged(sorted_number[texts.values], texts.offsets) for texts in encoded)
+
+        collection = collection or DocumentFrequencies.of(passage_terms, terms)
+        query, passage, count = links.T
+        summed = sparse.coo_array((count, (query, passage))).tocsr().tocoo()  # a repeated pair becomes one
+        return cls(
+            terms=terms,
+            queries=query_terms,
+            passages=passage_terms,
+            query=summed.row,
+            passage=summed.col,
+            count=summed.data,
+            documents=max(collection.documents, 1),
+            postings=collection.by_term.total(),
+            document_frequencies=np.array([collection.by_term[term] for term in terms], np.int64),
+        )
+
+    @property
+    def size(self) -> int:
+        return len(self.query)
+
+    def only(self, chosen: Array) -> "TrainingPairs":
+        """Some of the pairs, among the same texts."""
+        return replace(self, query=self.query[chosen], passage=self.passage[chosen], count=self.count[chosen])
+
+    def links(self) -> sparse.csr_array:
+        """Counts, with a row for each passage and a column for each query."""
+        shape = (self.passages.rows, self.queries.rows)
+        return sparse.csr_array((self.count.astype(np.float64), (self.passage, self.query)), shape=shape)

@@ -1,0 +1,56 @@
+"""Expand training texts with a table that is still being trained."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from expander.expansion.candidates import CandidateTerms
+from expander.expansion.vote_counting import VoteCounter
+from expander.expansion.votes import Votes
+from expander.expansion.weighting import Weighting
+from expander.kernels.arrays import Array, Ragged, offsets_of
+
+_TOKENS_AT_ONCE = 100_000
+
+
+class CandidateBatch(NamedTuple):
+    first_row: int  # among all the documents given
+    documents: Ragged  # in the table's numbering, as are the candidates
+    candidates: CandidateTerms
+    training_terms: Array  # the candidates' terms, in the training pairs' numbering
+
+
+@dataclass(frozen=True)
+class TermMapping:
+    """A table numbers its own terms, and the training pairs number theirs. This goes between the two."""
+
+    training_numbers: Array  # of the table's terms
+    vocabulary_size: int  # of the training pairs
+
+    def candidates(self, votes: Votes, documents: Ragged, m: int) -> Iterator[CandidateBatch]:
+        """The candidate terms of `documents`, which are in the training pairs' numbering."""
+        not_in_table = np.setdiff1d(np.arange(self.vocabulary_size), self.training_numbers, assume_unique=True)
+        to_training = np.concatenate([self.training_numbers, not_in_table])
+        to_table = np.argsort(to_training).astype(np.uint32)
+        counter = VoteCounter(votes)
+        starts = np.searchsorted(documents.offsets[:-1], np.arange(0, len(documents.values) + 1, _TOKENS_AT_ONCE))
+        for start, stop in zip(starts, [*starts[1:], documents.rows], strict=True):
+            offsets = documents.offsets[start : stop + 1]
+            batch = Ragged(to_table[documents.values[offsets[0] : offsets[-1]]], offsets - offsets[0])
+            candidates = counter.candidates(batch, self.vocabulary_size, m)
+            yield CandidateBatch(int(start), batch, candidates, to_training[candidates.terms[: candidates.size]])
+
+    def expand(self, weighting: Weighting, documents: Ragged) -> sparse.csr_array:
+        """A row of weights for each document, with a column for each of the training pairs' terms."""
+        terms, weights, lengths = [], [], []
+        for batch in self.candidates(weighting.votes, documents, weighting.new_terms):
+            kept = weighting.weigh(batch.documents, batch.candidates)
+            terms.append(batch.training_terms[kept.indices].astype(np.int32))
+            weights.append(kept.weights)
+            lengths.append(np.diff(kept.offsets))
+        offsets = offsets_of(np.concatenate(lengths)).astype(np.int32)
+        shape = documents.rows, self.vocabulary_size
+        return sparse.csr_array((np.concatenate(weights), np.concatenate(terms), offsets), shape=shape)

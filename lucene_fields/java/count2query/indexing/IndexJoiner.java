@@ -1,0 +1,86 @@
+package count2query.indexing;
+
+import count2query.scoring.IndexFields;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.lucene.index.IndexWriter;
+import org.apache.lucene.index.IndexWriterConfig;
+import org.apache.lucene.index.SerialMergeScheduler;
+import org.apache.lucene.index.Term;
+import org.apache.lucene.index.TieredMergePolicy;
+import org.apache.lucene.store.Directory;
+import org.apache.lucene.store.FSDirectory;
+import org.apache.lucene.store.FilterDirectory;
+import org.apache.lucene.store.IOContext;
+import org.apache.lucene.store.NoLockFactory;
+import org.apache.lucene.util.IOUtils;
+
+/** Joins finished indexes into a new one without indexing anything again. They stay as they are. */
+public final class IndexJoiner {
+  private IndexJoiner() {}
+
+  /**
+   * The ids in {@code dropped}, a line each, are taken out of the first part. The caller holds the
+   * lock on all these folders.
+   */
+  public static void join(String[] parts, String dropped, String folder) throws IOException {
+    List<Directory> sources = new ArrayList<>();
+    try (Directory directory = new Linking(open(folder));
+        IndexWriter writer = new IndexWriter(directory, config())) {
+      for (String part : parts) {
+        sources.add(open(part));
+      }
+      writer.addIndexes(sources.getFirst());
+      if (!dropped.isEmpty()) {
+        writer.deleteDocuments(
+            dropped.lines().map(id -> new Term(IndexFields.ID, id)).toArray(Term[]::new));
+        // A document that is only marked as deleted still counts in idf and the mean length.
+        writer.forceMergeDeletes();
+      }
+      writer.addIndexes(sources.subList(1, sources.size()).toArray(new Directory[0]));
+      writer.commit();
+    } finally {
+      IOUtils.close(sources);
+    }
+  }
+
+  private static FSDirectory open(String folder) throws IOException {
+    return FSDirectory.open(Path.of(folder), NoLockFactory.INSTANCE);
+  }
+
+  private static IndexWriterConfig config() {
+    // Search costs little more for each segment, so only a great many small ones are merged.
+    TieredMergePolicy policy = new TieredMergePolicy();
+    policy.setSegmentsPerTier(48).setFloorSegmentMB(64).setMaxMergedSegmentMB(512);
+    policy.setForceMergeDeletesPctAllowed(0).setNoCFSRatio(0);
+    return new IndexWriterConfig(null)
+        .setOpenMode(IndexWriterConfig.OpenMode.CREATE)
+        .setMergePolicy(policy)
+        .setMergeScheduler(new SerialMergeScheduler())
+        .setCommitOnClose(false);
+  }
+
+  /** Lucene never changes a file, so a hard link serves for a copy where the disk allows one. */
+  private static final class Linking extends FilterDirectory {
+    Linking(FSDirectory directory) {
+      super(directory);
+    }
+
+    @Override
+    public void copyFrom(Directory from, String source, String target, IOContext context)
+        throws IOException {
+      try {
+        Files.createLink(path(in, target), path(from, source));
+      } catch (IOException | UnsupportedOperationException noLinks) {
+        super.copyFrom(from, source, target, context);
+      }
+    }
+
+    private static Path path(Directory directory, String name) {
+      return ((FSDirectory) directory).getDirectory().resolve(name);
+    }
+  }
+}

@@ -1,0 +1,2 @@
+/** Writes segments from postings that Python has sorted, and joins them into one index. */
+package count2query.indexing;

@@ -1,0 +1,2 @@
+/** What explain, export and rerank need of an index. */
+package count2query.tools;

@@ -1,0 +1,1 @@
+"""Finding a JDK, starting the JVM, and compiling the plugin into it."""

@@ -1,0 +1,148 @@
+"""Start Pyserini's JVM, or join the one that is running, and load the plugin into it."""
+
+import os
+import re
+import shlex
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from expander.errors import InputError
+from lucene_fields.runtime import jdk, plugin
+
+OPTIONS_VARIABLE = "COUNT2QUERY_JAVA_OPTIONS"
+WRITE_CURE = "check that the disk has room, and run the command again"
+# Our large arrays live long, so they skip the young generation, which can then be small enough to stay cached.
+_SERIAL_COLLECTOR = [
+    "-XX:+UseSerialGC",
+    "-XX:PretenureSizeThreshold=32k",
+    "-XX:TLABSize=32k",
+    "-XX:-ResizeTLAB",
+    "-Xmn32m",
+]
+_lock = threading.RLock()
+_owner: int | None = None  # the process that the JVM runs in
+
+
+def start_java() -> None:
+    """Make sure that this process has a JVM with Anserini and the plugin in it."""
+    global _owner
+    if _owner == os.getpid():
+        return
+    if _owner is not None:  # before the lock, which a fork may have copied while it was held
+        raise InputError("Java does not survive a fork; use threads, or multiprocessing's 'spawn' start method")
+    with _lock:
+        if _owner is None:
+            _launch()
+            _owner = os.getpid()
+
+
+def java_class(name: str) -> Any:
+    start_java()
+    return _reflect(name)
+
+
+def gateway() -> Any:
+    """The plugin's entry points; see Gateway.java."""
+    return java_class("count2query.Gateway")
+
+
+@cache
+def _reflect(name: str) -> Any:
+    from jnius import autoclass
+
+    with _lock:
+        return autoclass(name, include_protected=False, include_private=False)
+
+
+class translating:
+    """Turns a Java exception into one line that names `place`. A class, as it is on every query's path."""
+
+    def __init__(self, place: object, cure: str) -> None:
+        self._place, self._cure = place, cure
+
+    def __enter__(self) -> None:
+        start_java()
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        if not hasattr(error, "stacktrace"):
+            return
+        # The innermost cause is the one that names the fault.
+        trace = getattr(error, "stacktrace", None) or [str(error)]
+        cause = [trace[0], *(trace[i + 1] for i, line in enumerate(trace[:-1]) if line == "Caused by:")][-1]
+        cause, cure = cause.partition("\n")[0], self._cure
+        if "OutOfMemoryError" in cause:
+            cure = f"give Java more memory, as in {OPTIONS_VARIABLE}=-Xmx16g, or use fewer threads"
+        elif "IndexFormatTooNew" in cause:
+            cause, cure = "was built with a newer Lucene", "upgrade Pyserini, or build the index again"
+        raise InputError(f"{self._place}: {cause}; {cure}") from error
+
+
+def path(location: Path) -> str:
+    """Java keeps to the working folder that it started in, so it gets absolute paths only."""
+    return str(location.absolute())
+
+
+def anserini_jar() -> Path:
+    """The jar that Pyserini put in the running JVM."""
+    for jar in map(Path, _reflect("java.lang.System").getProperty("java.class.path").split(os.pathsep)):
+        if jar.match("anserini-*-fatjar.jar"):
+            return jar
+    raise InputError("Java was already started without Anserini; call count2query.start_java() first")
+
+
+def _launch() -> None:
+    if find_spec("pyserini") is None:
+        raise InputError("Pyserini is not installed; run `pip install --no-deps pyserini`")
+    import jnius_config
+
+    if not jnius_config.vm_running:
+        os.environ["JAVA_HOME"] = str(jdk.find())
+        jnius_config.add_options(*_options(jnius_config.get_options()))
+    with _utf8_locale():
+        from pyserini.pyclass import autoclass
+
+    system = _reflect("java.lang.System")
+    if int(running := system.getProperty("java.specification.version").split(".")[0]) < jdk.MIN_VERSION:
+        raise InputError(
+            f"Java {running} was already started, probably by importing Pyserini; "
+            f"set JAVA_HOME={jdk.find()}, or call count2query.start_java() before that import"
+        )
+    from jnius import cast
+
+    # This is how Java agents join a running JVM. JNI may call it although it is not public.
+    loader = cast(
+        "jdk.internal.loader.ClassLoaders$AppClassLoader", autoclass("java.lang.ClassLoader").getSystemClassLoader()
+    )
+    with _utf8_locale():
+        loader.appendToClassPathForInstrumentation(str(plugin.build(anserini_jar())))
+
+
+@contextmanager
+def _utf8_locale() -> Iterator[None]:
+    """Java takes the encoding of file names from the locale that it starts in."""
+    before = os.environ.get("LC_ALL")
+    os.environ["LC_ALL"] = "C.UTF-8"
+    try:
+        yield
+    finally:
+        del os.environ["LC_ALL"]
+        if before is not None:
+            os.environ["LC_ALL"] = before
+
+
+def _options(earlier: list[str]) -> list[str]:
+    """Ours, then the user's, which win. Two collectors would stop the JVM, so theirs replaces ours."""
+    own = shlex.split(os.environ.get(OPTIONS_VARIABLE, ""))
+    chosen = " ".join([*earlier, *own, *(os.environ.get(name, "") for name in ("JAVA_TOOL_OPTIONS", "_JAVA_OPTIONS"))])
+    options = ["-Xrs", "-XX:-UsePerfData"]  # -Xrs leaves Ctrl-C to Python
+    # Deep inlining gains our loops nothing, and compiling it takes a third of a short job's time.
+    options += ["-XX:FreqInlineSize=50", "-XX:InlineSmallCode=500", "-XX:MaxInlineLevel=6"]
+    if not re.search(r"\+Use\w+GC", chosen):
+        # Batch work wants throughput; the default collector's barriers and threads only cost it.
+        options += _SERIAL_COLLECTOR if (os.cpu_count() or 1) <= 4 else ["-XX:+UseParallelGC"]
+    return [*options, *own]

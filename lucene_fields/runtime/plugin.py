@@ -1,0 +1,49 @@
+"""Compile the plugin's Java sources once, into a cache that processes may share."""
+
+import hashlib
+import subprocess
+import tempfile
+import zipfile
+from pathlib import Path
+
+from expander.cache import cache_folder
+from expander.errors import InputError
+from lucene_fields.runtime import jdk
+
+SOURCES = Path(__file__).parent.parent / "java"
+
+
+def build(anserini_jar: Path) -> Path:
+    """The plugin's jar for this Anserini. Its name is a digest of all that went into it."""
+    sources = sorted(SOURCES.rglob("*.java"))
+    inputs = [f"{anserini_jar.name} {anserini_jar.stat().st_size}".encode(), *map(Path.read_bytes, sources)]
+    jar = cache_folder() / f"plugin-{hashlib.sha256(b'\0'.join(inputs)).hexdigest()[:16]}.jar"
+    if zipfile.is_zipfile(jar):
+        return jar
+    try:
+        jar.parent.mkdir(parents=True, exist_ok=True)
+        scratch = tempfile.TemporaryDirectory(dir=jar.parent)
+    except OSError as error:
+        raise InputError(
+            f"{jar.parent}: {error.strerror}; set XDG_CACHE_HOME to a folder that you can write"
+        ) from error
+    with scratch as folder:
+        _compile(sources, anserini_jar, folder)
+        with zipfile.ZipFile(Path(folder, jar.name), "w") as archive:
+            for compiled in sorted(Path(folder).rglob("*.class")):
+                archive.write(compiled, compiled.relative_to(folder))
+        # Two processes may both get here. Each renames a whole jar, and the two are alike.
+        Path(folder, jar.name).replace(jar)
+    return jar
+
+
+def _compile(sources: list[Path], anserini_jar: Path, folder: str) -> None:
+    # Inline concatenation spares the JVM from generating code for each string at start-up.
+    flags = ["--release", str(jdk.MIN_VERSION), "-proc:none", "-encoding", "UTF-8", "-XDstringConcat=inline"]
+    command = [jdk.find() / "bin" / "javac", *flags, "-cp", anserini_jar, "-d", folder, *sources]
+    result = subprocess.run(list(map(str, command)), capture_output=True, text=True, errors="replace", check=False)
+    if result.returncode:
+        cause = result.stderr.strip().partition("\n")[0]
+        raise InputError(
+            f"the plugin does not compile against {anserini_jar.name} ({cause}); install pyserini 2.3 to 2.6"
+        )
