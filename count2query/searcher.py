@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import batched, chain
-from pathlib import Path
 from typing import Any, Self
 
 from count2query.execution.workers import Workers
-from count2query.output.locations import Location
 from expander.bm25 import K1, B
 from expander.errors import InputError, check_count
+from expander.paths import Location, user_path
 from lucene_fields.hits import Hit, Hits
 from lucene_fields.index import IndexFolder
 from lucene_fields.scoring import Scoring
@@ -46,7 +45,7 @@ class Searcher:
         self, index_dir: Location, *, k1: float = K1, b: float = B, lambda_: float = 1.0, gamma: float | None = None
     ) -> None:
         scoring = Scoring(k1=k1, b=b, lambda_=lambda_, gamma=gamma)
-        self.index_dir = Path(index_dir).expanduser()
+        self.index_dir = user_path(index_dir)
         self.folder = IndexFolder(self.index_dir)
         self.manifest, self.reader = self.folder.open()
         settings = self.manifest.settings

@@ -14,6 +14,8 @@ import orjson
 from expander.errors import InputError, first_line
 
 MAX_FILE_BYTES = 256 << 20  # unpacked; some 20 times the published stem table
+# Of lines in a file, and of values in one piece of JSON. Parsed, three bytes such as `[],` take sixty.
+_MAX_ITEMS = 4_000_000
 _DAMAGE = (ValueError, KeyError, IndexError, TypeError, AttributeError, OverflowError, EOFError, zlib.error, OSError)
 
 
@@ -41,19 +43,27 @@ def _read(path: Path) -> bytes:
     return data.removeprefix(b"\xef\xbb\xbf")
 
 
+def _parse(data: bytes) -> Any:
+    if len(data) > _MAX_ITEMS and data.count(b",") > _MAX_ITEMS:
+        raise ValueError(f"it is over the limit of {_MAX_ITEMS:,} values")
+    return orjson.loads(data)
+
+
 def read_object(path: Path, cure: str) -> dict[str, Any]:
     with reading(path, cure):
-        return {**orjson.loads(_read(path))}
+        return {**_parse(_read(path))}
 
 
 def read_lines[T](path: Path, parse: Callable[[Any], T], cure: str) -> list[T]:
     with reading(path, cure):
         data = _read(path)
+        if data.count(b"\n") > _MAX_ITEMS:
+            raise ValueError(f"it is over the limit of {_MAX_ITEMS:,} lines")
     parsed = []
     for number, line in enumerate(io.BytesIO(data), 1):
         try:
             if not line.isspace():
-                parsed.append(parse(orjson.loads(line)))
+                parsed.append(parse(_parse(line)))
         except _DAMAGE as error:
             raise _damaged(f"{path}, line {number}", error, cure) from error
     return parsed

@@ -13,16 +13,22 @@ class Hit(NamedTuple):
 
 
 class Hits(Sequence[Hit]):
-    """One query's hits, best first. They stay in two arrays until they are looked at."""
+    """One query's hits, best first. They stay in two buffers until they are looked at."""
 
-    __slots__ = ("encoded_ids", "scores")
+    __slots__ = ("_docids", "joined_ids", "scores")
 
-    def __init__(self, encoded_ids: NDArray[np.bytes_], scores: NDArray[np.floating[Any]]) -> None:
-        self.encoded_ids, self.scores = encoded_ids, scores
+    def __init__(self, joined_ids: bytes, scores: NDArray[np.floating[Any]]) -> None:
+        """`joined_ids` is UTF-8, with a space after each id."""
+        self.joined_ids, self.scores = joined_ids, scores
+        self._docids: list[str] | None = None
+
+    @classmethod
+    def of(cls, docids: Sequence[str], scores: NDArray[np.floating[Any]]) -> "Hits":
+        return cls(" ".join([*docids, ""]).encode(), scores)
 
     @property
     def docids(self) -> list[str]:
-        return list(map(bytes.decode, self.encoded_ids.tolist()))
+        return self.joined_ids.decode().split(" ")[:-1]
 
     def __len__(self) -> int:
         return len(self.scores)
@@ -31,13 +37,15 @@ class Hits(Sequence[Hit]):
         return map(Hit._make, zip(self.docids, self.scores.tolist(), strict=True))
 
     @overload
-    def __getitem__(self, place: int) -> Hit: ...
+    def __getitem__(self, index: int) -> Hit: ...
     @overload
-    def __getitem__(self, place: slice | NDArray[Any]) -> "Hits": ...
-    def __getitem__(self, place: int | slice | NDArray[Any]) -> "Hit | Hits":
-        if isinstance(place, slice | np.ndarray):
-            return Hits(self.encoded_ids[place], self.scores[place])
-        return Hit(self.encoded_ids[place].decode(), float(self.scores[place]))
+    def __getitem__(self, index: slice | NDArray[Any]) -> "Hits": ...
+    def __getitem__(self, index: int | slice | NDArray[Any]) -> "Hit | Hits":
+        if self._docids is None:
+            self._docids = self.docids
+        if isinstance(index, slice | np.ndarray):
+            return Hits.of([self._docids[rank] for rank in np.arange(len(self))[index].tolist()], self.scores[index])
+        return Hit(self._docids[index], float(self.scores[index]))
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Sequence) and list(self) == list(other)

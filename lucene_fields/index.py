@@ -8,8 +8,9 @@ from pathlib import Path
 
 from expander.errors import InputError
 from expander.manifest import INDEX_MANIFEST, TABLE_FOLDER, ExpansionSettings, Manifest, Totals
-from lucene_fields.reader import DAMAGED, IndexReader
+from lucene_fields.reader import IndexReader
 from lucene_fields.runtime import jvm
+from lucene_fields.runtime.exceptions import DAMAGED
 
 MAX_DOCUMENTS = 2**31 - 129  # Lucene's limit for one index
 LUCENE_FILE_PATTERN = r"_[0-9a-z]+(_\w+)?\.\w+|segments_\w+"
@@ -107,5 +108,5 @@ def check_fits(documents: int) -> None:
 def join_segments(sources: Sequence[Path], folder: Path, dropped_ids: Sequence[str] = ()) -> None:
     """Make one Lucene index of `sources`, without the first one's documents that have `dropped_ids`."""
     paths = [jvm.path(source) for source in sources if any(source.iterdir())]
-    with jvm.translating(folder, jvm.WRITE_CURE):
+    with jvm.translating(folder):
         jvm.gateway().join(paths, "\n".join(dropped_ids), jvm.path(folder))

@@ -51,10 +51,10 @@ def _write_segment(batches: list[QuantisedBatch], folder: Path) -> None:
     lengths = np.concatenate([np.column_stack([batch.bodies.lengths, batch.exp_terms.lengths]) for batch in batches])
     body = inversion.invert([FieldBatch(batch.bodies) for batch in batches], vocabulary.size)
     exp = inversion.invert([FieldBatch(batch.exp_terms, batch.exp_bytes) for batch in batches], vocabulary.size)
-    with jvm.translating(folder, jvm.WRITE_CURE):
-        jvm.gateway().addSegment(
-            jvm.path(folder), ids, texts, terms, lengths.astype(np.int32).tobytes(), body, exp, pass_by_reference=False
-        )
+    arrays = ids, texts, terms, lengths.astype(np.int32).tobytes(), body, exp
+    with jvm.translating(folder):
+        jvm.gateway().checkRoom(sum(map(len, arrays)))
+        jvm.gateway().addSegment(jvm.path(folder), *arrays, pass_by_reference=False)
 
 
 def _for_java(strings: Ragged) -> bytes:

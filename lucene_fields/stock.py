@@ -15,7 +15,7 @@ def building(folder: Path) -> Iterator[Callable[[Sequence[str], Sequence[str]], 
     def add(ids: Sequence[str], texts: Sequence[str]) -> None:
         java.addStock(writer, "\n".join(ids), encodable("\n".join(text.replace("\n", " ") for text in texts)))
 
-    with jvm.translating(folder, jvm.WRITE_CURE):
+    with jvm.translating(folder):
         java = jvm.gateway()
         writer, whole = java.createStock(jvm.path(folder)), False
         try:

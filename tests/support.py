@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import shutil
 import subprocess
 import sys
 from importlib.metadata import version
@@ -72,3 +73,24 @@ def read_shards(folder):
 
 def snapshot(folder):
     return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def saved(name, content):
+    Path(name).parent.mkdir(parents=True, exist_ok=True)
+    Path(name).write_bytes(content if isinstance(content, bytes) else content.encode())
+    return name
+
+
+def jsonl(*records):
+    return "".join(json.dumps(record) + "\n" for record in records)
+
+
+def as_foreign(table, change=lambda examples: None):
+    """A copy as another program might have written it: nothing in config.json helps."""
+    folder = Path(shutil.copytree(table, "foreign"))
+    keys = ["unit", "table", "background", "expansion", "scoring", "stats"]
+    (folder / "config.json").write_text(json.dumps({"format_version": 1} | {key: {"m": 3} for key in keys}))
+    examples = read_jsonl(folder / "examples.jsonl")
+    change(examples)
+    (folder / "examples.jsonl").write_text(jsonl(*examples))
+    return folder

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 import count2query
-from count2query.output.locations import Location
 from count2query.output.runs import falling_scores
 from expander.errors import require
+from expander.paths import Location
 
 require("pyterrier", "pyterrier")
 
@@ -43,8 +43,8 @@ class Indexer(pyterrier.Indexer):
     def __init__(self, index: Location, table: "count2query.Table | Location", **options: Any) -> None:
         self._index, self._table, self._options = index, table, {"id_column": "docno", **options}
 
-    def index(self, iter: Iterable[Mapping[str, Any]], **unused: Any) -> "Indexer":
-        count2query.build_index(iter, self._table, self._index, **self._options)
+    def index(self, iter: Iterable[Mapping[str, Any]], **options: Any) -> "Indexer":
+        count2query.build_index(iter, self._table, self._index, **(self._options | options))
         return self
 
     def retriever(self, **options: Any) -> Retriever:

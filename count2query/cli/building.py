@@ -6,6 +6,7 @@ from typing import Any
 
 import count2query
 from count2query.cli import flags
+from count2query.cli.printing import say
 from expander.errors import InputError
 
 _TABLE = "a folder, or hf://owner/repo/folder"
@@ -21,8 +22,13 @@ def add_commands(commands: Any) -> None:
         "--pairs", metavar="FILE", help="or: a query, a passage's text and optionally a count on each line"
     )
     parser.add_argument("--output", metavar="TABLE", required=True, help="the folder to write")
+    grade_help = "the lowest grade that is relevant (default: a data set's own, or else any above 0)"
+    parser.add_argument("--min-grade", type=float, metavar="X", help=grade_help)
+    flags.query_column(parser)
+    parser.add_argument("--passage-column", metavar="NAME", help="the column of --pairs with the passages' text")
+    flags.label_column(parser)
     add_training(parser.add_argument)
-    _add_job(parser)
+    _add_job(parser, "collection, or the pairs if there is none")
 
     flags.command(commands, "verify", verify).add_argument("table", metavar="TABLE", help=_TABLE)
 
@@ -58,38 +64,38 @@ def _add_expansion(parser: argparse.ArgumentParser, required: bool) -> None:
     flags.expansion(parser)
 
 
-def _add_job(parser: argparse.ArgumentParser) -> None:
+def _add_job(parser: argparse.ArgumentParser, main_input: str = "collection") -> None:
     flags.overwrite(parser)
     flags.threads(parser)
     parser.add_argument("--scheduler", metavar="ADDRESS", help="do the work on this Dask cluster")
-    flags.columns(parser, "collection")
+    flags.reading(parser, main_input)
 
 
 def train(**options: Any) -> None:
     """Learn a table from queries and their relevant passages."""
     table = count2query.train(**options)
     size = f"{table.method.votes.rows:,} rows and {table.method.votes.entries:,} entries"
-    print(f"{options['output']}: a {table.method.name} table of {size}, from {table.stats['pairs']:,} pairs")
+    say(f"{options['output']}: a {table.method.name} table of {size}, from {table.stats['pairs']:,} pairs")
 
 
 def verify(table: str) -> None:
     """Check a table against its test vectors."""
     result = count2query.verify(table)
     found = f"{result.examples} test vectors, {len(result.mismatches)} mismatches"
-    print(f"{table}: {found} ({result.analyzer} analyzer)")
+    say(f"{table}: {found} ({result.analyzer} analyzer)")
     for line in result.mismatches:
-        print(line)
+        say(line)
     if result.restemmed:
-        print(result.restemmed_note())
+        say(result.restemmed_note())
     if result.mismatches:
         raise InputError(f"{table}: fails its test vectors; copy, download or train the table again")
 
 
 def expand(**options: Any) -> None:
     """Write a collection as JSONL, with each passage's terms and expansions."""
-    print(f"{options['output']}: {count2query.expand(**options)}")
+    say(f"{options['output']}: {count2query.expand(**options)}")
 
 
 def index(**options: Any) -> None:
     """Expand a collection and build its Lucene index."""
-    print(f"{options['index']}: {'added ' if options['append'] else ''}{count2query.build_index(**options)}")
+    say(f"{options['index']}: {'added ' if options['append'] else ''}{count2query.build_index(**options)}")

@@ -11,11 +11,15 @@ def add_commands(commands: Any) -> None:
     parser = flags.command(commands, "eval", evaluate)
     parser.add_argument("--qrels", metavar="R", required=True, help=flags.SOURCE)
     parser.add_argument("runs", metavar="RUN", nargs="+", help="later runs are compared with the first")
-    measures_help = "as ir_measures spells them (default: RR@10 nDCG@10 R@100 R@1000)"
-    parser.add_argument("--measures", metavar="M", nargs="+", help=measures_help)
+    measures_help = "as ir_measures or trec_eval spells them (default: a data set's own, or RR@10 nDCG@10 R@100 R@1000)"
+    parser.add_argument("--measures", metavar="M", nargs="+", action="extend", help=measures_help)
+    parser.add_argument(
+        "--min-grade", type=int, metavar="N", help="the lowest grade that is relevant, for RR, R, P and AP"
+    )
+    flags.label_column(parser)
     parser.add_argument("--json", metavar="FILE", help="also write every figure, query by query; - for nothing else")
     parser.add_argument("--plot", metavar="FILE", help="also draw each query's change in the first measure")
-    flags.encoding(parser)
+    flags.any_file(parser)
     flags.run_encoding(parser)
 
 

@@ -18,18 +18,38 @@ def threads(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--threads", type=int, metavar="N", help="default: all cores")
 
 
-def encoding(parser: argparse.ArgumentParser) -> None:
+def any_file(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--encoding", metavar="NAME", help="of the input files (default: utf-8)")
+    escape_help = "write a space in an id as %%20, so that a run can hold it; give this to every command"
+    parser.add_argument("--escape-ids", action="store_true", help=escape_help)
 
 
 def run_encoding(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--run-encoding", metavar="NAME", help="of the runs, which --encoding leaves as utf-8")
 
 
-def columns(parser: argparse.ArgumentParser, of: str) -> None:
-    parser.add_argument("--id-column", metavar="NAME", help=f"the column or key with the ids of the {of}")
-    parser.add_argument("--text-column", metavar="NAME", help=f"the column or key with the text of the {of}")
-    encoding(parser)
+def reading(parser: argparse.ArgumentParser, of: str) -> None:
+    group = parser.add_argument_group(f"how to read the {of}")
+    formats = "tsv, quoted-tsv, csv, jsonl, json, parquet or trec"
+    group.add_argument("--format", metavar="NAME", help=f"{formats} (default: as its name and its first line say)")
+    group.add_argument(
+        "--header", action=argparse.BooleanOptionalAction, help="whether its first row names the columns"
+    )
+    group.add_argument("--id-column", metavar="NAME", help="the column with the ids, by name or by number from 1")
+    text_help = "the column with the text; give it again to join several"
+    group.add_argument("--text-column", metavar="NAME", action="append", help=text_help)
+    if of != "topics":
+        group.add_argument("--no-title", action="store_true", help="do not put the title column before the text")
+    group.add_argument("--keep-first", action="store_true", help="of records with the same id, use only the first")
+    any_file(parser)
+
+
+def query_column(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--query-column", metavar="NAME", help="the column with the queries' text")
+
+
+def label_column(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--label-column", metavar="NAME", help="the column with the grades")
 
 
 def expansion(parser: argparse.ArgumentParser) -> None:
@@ -51,4 +71,4 @@ def overwrite(parser: argparse.ArgumentParser) -> None:
 
 
 def output_format(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--output-format", choices=["trec", "msmarco"], default="trec", help="default: trec")
+    parser.add_argument("--output-format", choices=["trec", "msmarco"], default=argparse.SUPPRESS, help="default: trec")

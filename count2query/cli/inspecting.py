@@ -4,7 +4,7 @@ from typing import Any
 
 import count2query
 from count2query.cli import flags
-from count2query.cli.printing import print_table
+from count2query.cli.printing import print_table, say
 
 _VOTERS_SHOWN = 5
 
@@ -45,7 +45,7 @@ def inspect(**options: Any) -> None:
     found = count2query.inspect(**options)
     print_table(list(found.facts.items()), range(0))
     for term, row in found.votes.items():
-        print(f"{term} votes for{'' if row else ' nothing'}")
+        say(f"{term} votes for{'' if row else ' nothing'}")
         print_table([["", target, f"{weight:.4f}"] for target, weight in row], range(2, 3))
     if found.expansions is not None:
         rows = [[term, f"{weight:.3f}", "new" if new else "in the text"] for term, weight, new in found.expansions]

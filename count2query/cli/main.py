@@ -9,15 +9,34 @@ from collections.abc import Callable, Sequence
 from typing import Any, NoReturn
 
 from count2query.cli import building, demo, evaluating, inspecting, reranking, searching
+from count2query.cli.printing import escaped
 from expander.errors import InputError
 
 
+class _StoreOnce(argparse.Action):
+    """argparse would keep the last of `--collection a --collection b`, and drop the first without a word."""
+
+    def __call__(self, parser: Any, namespace: Any, values: Any, flag: str | None = None) -> None:
+        if parser.given.setdefault(self.dest, repr(values)) != repr(values):
+            parser.error(f"{flag} is given twice, and takes one value")
+        setattr(namespace, self.dest, values)
+
+
 class Parser(argparse.ArgumentParser):
+    """For one command line."""
+
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **{"allow_abbrev": False, **options})
+        self.given: dict[str, Any] = {}
+        self.register("action", None, _StoreOnce)
 
     def error(self, message: str) -> NoReturn:
-        self.exit(2, f"{self.prog}: error: {message}; see `{self.prog} --help`\n")
+        self.exit(2, f"{self.prog}: error: {escaped(message)}; see `{self.prog} --help`\n")
+
+
+class _EscapingFormatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        return escaped(record.getMessage())
 
 
 def make_parser() -> Parser:
@@ -55,6 +74,7 @@ def guarded(work: Callable[[], object]) -> int:
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     log, handler = logging.getLogger("count2query"), logging.StreamHandler()
+    handler.setFormatter(_EscapingFormatter())
     log.addHandler(handler)
     log.setLevel(logging.INFO)
     try:
@@ -79,5 +99,5 @@ def guarded(work: Callable[[], object]) -> int:
 
 
 def _fail(message: str, status: int = 1) -> int:
-    print("count2query: error:", " ".join(message.splitlines()), file=sys.stderr)
+    print("count2query: error:", escaped(message), file=sys.stderr)
     return status

@@ -1,15 +1,15 @@
 """The flags of index_msmarco.py."""
 
-import argparse
 from collections.abc import Sequence
 
 from count2query.cli import building, flags
 from count2query.cli.main import Parser, guarded
+from count2query.cli.printing import say
 from count2query.commands import index_msmarco as command
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    training_parser = argparse.ArgumentParser(add_help=False)
+    training_parser = Parser(add_help=False)
     group = training_parser.add_argument_group("with --train")
     group.add_argument("--queries", metavar="Q", help=f"default: {command.TRAINING}")
     group.add_argument("--qrels", metavar="R", help=f"default: {command.TRAINING}")
@@ -36,6 +36,6 @@ def main(argv: Sequence[str] | None = None) -> int:
 
     def build() -> None:
         totals = command.index_msmarco(training=training if trains else None, **options)
-        print(f"{options['index']}: {totals}")
+        say(f"{options['index']}: {totals}")
 
     return guarded(build)

@@ -1,11 +1,26 @@
-"""Text for a terminal."""
+"""Text for a terminal. No name or passage may move the cursor or recolour the screen."""
 
 from collections.abc import Sequence
 
 
 def one_line(text: str) -> str:
-    """A passage must not be able to move the cursor or recolour the screen."""
+    """For a passage: anything unprintable becomes a space."""
     return "".join(character if character.isprintable() else " " for character in text)
+
+
+def escaped(message: str) -> str:
+    """For a message, whose file names must stay recognisable: anything unprintable is spelled as in Python."""
+    return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in message)
+
+
+def say(message: str) -> None:
+    print(escaped(message))
+
+
+def shortened(text: str, width: int) -> str:
+    """Only the start is looked at, since a stored text may be a whole book."""
+    start = " ".join(text[: 20 * width].split())
+    return start if len(start) <= width and len(text) <= 20 * width else f"{start[: width - 4]} ..."
 
 
 def print_table(rows: Sequence[Sequence[object]], numeric: range) -> None:

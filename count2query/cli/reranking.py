@@ -5,6 +5,7 @@ from typing import Any
 
 import count2query
 from count2query.cli import flags
+from count2query.cli.printing import say
 from count2query.reranking.layout import DEFAULT_MODEL, DEFAULT_STUDENT
 
 
@@ -46,11 +47,11 @@ def _add_inputs(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--index", metavar="DIR", required=True)
     parser.add_argument("--topics", "--queries", metavar="Q", required=True, help=flags.SOURCE)
     parser.add_argument("--collection", metavar="C", help="the passages, if the index does not store their text")
-    parser.add_argument(
-        "--depth", type=int, metavar="N", default=100, help="hits of the run for each topic (default: 100)"
-    )
+    depth_help = "hits of the run for each topic (default: 100)"
+    parser.add_argument("--depth", type=int, metavar="N", default=argparse.SUPPRESS, help=depth_help)
+    flags.query_column(parser)
     parser.add_argument("--bm25-index", metavar="DIR", help="where to keep the stock index (default: DIR.stock-bm25)")
-    flags.columns(parser, "collection")
+    flags.reading(parser, "collection")
     flags.run_encoding(parser)
 
 
@@ -62,4 +63,4 @@ def rerank(**options: Any) -> None:
 def train_reranker(**options: Any) -> None:
     """Distil a BM25CAT cross-encoder from a teacher."""
     pairs, first_error, last_error = count2query.train_reranker(**options)
-    print(f"{options['output']}: {pairs:,} pairs; squared error from {first_error:.3f} to {last_error:.3f}")
+    say(f"{options['output']}: {pairs:,} pairs; squared error from {first_error:.3f} to {last_error:.3f}")

@@ -2,12 +2,11 @@
 
 import argparse
 import logging
-import textwrap
 from typing import Any
 
 import count2query
 from count2query.cli import flags
-from count2query.cli.printing import print_table
+from count2query.cli.printing import print_table, say, shortened
 
 log = logging.getLogger("count2query")
 
@@ -23,7 +22,7 @@ class _Unsupported(argparse.Action):
         parser.error(f"{flag} is a Pyserini flag that count2query does not support; leave it out, or use a stock index")
 
 
-class _Ignored(argparse.Action):
+class _AlwaysSo(argparse.Action):
     def __call__(self, *arguments: Any, **options: Any) -> None:
         pass
 
@@ -33,7 +32,9 @@ def add_commands(commands: Any) -> None:
     parser.add_argument("--index", metavar="DIR", required=True)
     asked = parser.add_mutually_exclusive_group(required=True)
     asked.add_argument(
-        "--topics", metavar="Q", help=f"{flags.SOURCE}; or msmarco-passage-dev-subset, dl19-passage or dl20"
+        "--topics",
+        metavar="Q",
+        help=f"{flags.SOURCE}; or Pyserini's name, such as msmarco-v1-passage.dev or dl19-passage",
     )
     asked.add_argument("--query", metavar="TEXT", help="print this query's hits")
     parser.add_argument("--output", metavar="RUN", help="a file, or - (default: run.TOPICS.bm25.txt, as in Pyserini)")
@@ -41,20 +42,20 @@ def add_commands(commands: Any) -> None:
     parser.add_argument("--hits", type=int, metavar="N", help="default: 1000, or 10 for --query")
     flags.scoring(parser)
     flags.threads(parser)
-    flags.columns(parser, "topics")
+    flags.reading(parser, "topics")
     group = parser.add_argument_group("as in Pyserini")
     group.add_argument("--remove-query", action="store_true", help="drop the hit whose id is the topic's")
     group.add_argument("--max-passage", action="store_true", help="rank documents by their best passage")
-    group.add_argument("--max-passage-hits", type=int, metavar="N", default=100, help="default: 100")
-    group.add_argument("--max-passage-delimiter", metavar="TEXT", default="#", help="default: #")
-    ignored: dict[str, Any] = {
-        "action": _Ignored,
+    group.add_argument("--max-passage-hits", type=int, metavar="N", help="default: 100")
+    group.add_argument("--max-passage-delimiter", metavar="TEXT", help="default: #")
+    group.add_argument("--batch-size", type=int, metavar="N", help="topics that a thread takes at once, at most")
+    always_so: dict[str, Any] = {
+        "action": _AlwaysSo,
         "default": argparse.SUPPRESS,
-        "help": "accepted; changes nothing here",
+        "help": "accepted, since it is always so here",
     }
-    group.add_argument("--bm25", "--remove-duplicates", nargs=0, **ignored)
-    group.add_argument("--batch-size", type=int, metavar="N", **ignored)
-    group.add_argument("--topics-format", choices=["default"], **ignored)
+    group.add_argument("--bm25", "--remove-duplicates", nargs=0, **always_so)
+    group.add_argument("--topics-format", choices=["default"], **always_so)
     group.add_argument(
         *_PYSERINI_ONLY.split(), action=_Unsupported, nargs="*", default=argparse.SUPPRESS, help=argparse.SUPPRESS
     )
@@ -68,7 +69,7 @@ def add_commands(commands: Any) -> None:
     )
     flags.overwrite(parser)
     flags.scoring(parser)
-    flags.columns(parser, "topics")
+    flags.reading(parser, "topics")
 
 
 def search(**options: Any) -> None:
@@ -76,8 +77,7 @@ def search(**options: Any) -> None:
     result = count2query.search(**options)
     if isinstance(result, list):
         rows = [
-            [rank, f"{hit.score:.4f}", hit.docid, textwrap.shorten(hit.text or "", 200, placeholder=" ...")]
-            for rank, hit in enumerate(result, 1)
+            [rank, f"{hit.score:.4f}", hit.docid, shortened(hit.text or "", 200)] for rank, hit in enumerate(result, 1)
         ]
         print_table(rows or [["no hits"]], range(2))
     else:
@@ -87,4 +87,4 @@ def search(**options: Any) -> None:
 
 def export(**options: Any) -> None:
     """Write an index's scores as Anserini impact vectors, for an engine without our plugin."""
-    print(f"{options['output']}: {count2query.export(**options):,} vectors")
+    say(f"{options['output']}: {count2query.export(**options):,} vectors")

@@ -3,17 +3,19 @@
 import re
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 from count2query.execution.parts import Part
 from count2query.execution.starting import start_workers
+from count2query.inputs.options import ReadKeywords, ReadOptions
 from count2query.inputs.schemas import COLLECTION
-from count2query.inputs.sources import Source, resolve
+from count2query.inputs.sources import Source
 from count2query.output import disk, publishing
-from count2query.output.locations import FolderKind, Location
+from count2query.output.locations import FolderKind
 from count2query.passes.expansion import TABLE_COPY_PATTERN, ExpandedPart, ExpansionJob
 from expander import json_files
 from expander.manifest import EMPTY_PASSAGES, SHARDS_MANIFEST, Totals
+from expander.paths import Location
 from expander.shards.folder import SHARD_PATTERN, Shard, ShardFolder
 from expander.tables.table import Table
 
@@ -35,12 +37,12 @@ def expand(
     overwrite: bool = False,
     threads: int | None = None,
     scheduler: Any = None,
-    id_column: str | None = None,
-    text_column: str | None = None,
-    encoding: str | None = None,
+    **reading: Unpack[ReadKeywords],
 ) -> Totals:
     """Write the collection as `output/*.jsonl`, a line of `id`, `body` and `exp` for each passage."""
-    passages = resolve(collection, COLLECTION.with_options(encoding, id=id_column, text=text_column))
+    files = ReadOptions(**reading)
+    passages = files.main(collection, COLLECTION)
+    files.refuse_unused()
     with publishing.folder(output, SHARDS, overwrite) as workspace, start_workers(threads, scheduler) as workers:
         staged = ShardFolder(workspace.staged)
         job = ExpansionJob.prepare(table, m, store_text, staged.table, workers)

@@ -3,11 +3,11 @@
 from collections import Counter
 from typing import NamedTuple
 
-from count2query.output.locations import Location
 from count2query.searcher import Searcher
 from expander.bm25 import K1, B
 from expander.errors import InputError
 from expander.expansion.votes import Votes
+from expander.paths import Location
 from expander.tables.table import Table
 from lucene_fields.reader import BODY, EXP, IndexReader
 

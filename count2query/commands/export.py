@@ -2,6 +2,7 @@
 
 from itertools import pairwise
 from pathlib import Path
+from typing import Unpack
 
 import numpy as np
 import orjson
@@ -9,13 +10,15 @@ from scipy import sparse
 
 from count2query.execution.progress import progress
 from count2query.inputs import labels
+from count2query.inputs.options import ReadKeywords, ReadOptions
 from count2query.inputs.schemas import TOPICS
-from count2query.inputs.sources import Source, resolve
+from count2query.inputs.sources import Source
 from count2query.output import publishing
-from count2query.output.locations import FolderKind, Location
+from count2query.output.locations import FolderKind
 from count2query.searcher import Searcher
 from expander.bm25 import K1, B
 from expander.errors import check_number
+from expander.paths import Location
 from lucene_fields.reader import SegmentScores
 
 EXPORT = FolderKind("exported vectors", ("vectors",), r"topics\.tsv|vectors(/impacts-\d+\.jsonl)?")
@@ -32,17 +35,17 @@ def export(
     lambda_: float = 1.0,
     gamma: float | None = None,
     overwrite: bool = False,
-    id_column: str | None = None,
-    text_column: str | None = None,
-    encoding: str | None = None,
+    **reading: Unpack[ReadKeywords],
 ) -> int:
     """Write `output/vectors/*.jsonl`, and the analysed `topics`. Returns the number of vectors.
 
     An impact is a score times `steps`, rounded. Anserini repeats a term that often, so more steps index slower.
     """
     check_number("--steps", steps, 1, 10_000)
-    schema = TOPICS.with_options(encoding, id=id_column, text=text_column)
-    queries = {} if topics is None else labels.read_topics(resolve(topics, schema))
+    files = ReadOptions(**reading)
+    source = None if topics is None else files.main(topics, TOPICS)
+    files.refuse_unused()
+    queries = labels.read_topics(source) if source else {}
     with (
         Searcher(index, k1=k1, b=b, lambda_=lambda_, gamma=gamma) as searcher,
         publishing.folder(output, EXPORT, overwrite) as workspace,

@@ -1,17 +1,18 @@
 """A collection, or its expanded shards, to a Lucene index."""
 
-from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 from count2query.execution.starting import start_workers
+from count2query.inputs.options import ReadKeywords, ReadOptions
 from count2query.inputs.schemas import COLLECTION
-from count2query.inputs.sources import Source, resolve
+from count2query.inputs.sources import Source
 from count2query.output import publishing
-from count2query.output.locations import FolderKind, Location
+from count2query.output.locations import FolderKind
 from count2query.passes import indexing
 from count2query.passes.expansion import TABLE_COPY_PATTERN, ExpansionJob
 from expander.errors import InputError
 from expander.manifest import INDEX_MANIFEST, Totals
+from expander.paths import Location, user_path
 from expander.shards.folder import ShardFolder
 from expander.tables.table import Table
 from lucene_fields.index import FILE_PATTERN, IndexFolder
@@ -33,9 +34,7 @@ def build_index(
     replace_existing: bool = False,
     threads: int | None = None,
     scheduler: Any = None,
-    id_column: str | None = None,
-    text_column: str | None = None,
-    encoding: str | None = None,
+    **reading: Unpack[ReadKeywords],
 ) -> Totals:
     """Expand and index `collection` with `table`, or index the `input` folder that `expand` wrote.
 
@@ -43,11 +42,14 @@ def build_index(
     """
     if index is None or (collection is None) == (input is None) or (input is None and table is None and not append):
         raise InputError("give --index, with --collection and --table or with --input")
-    if input is not None and (store_text or any(x is not None for x in (table, m, id_column, text_column, encoding))):
+    if input is not None and (store_text or table is not None or m is not None):
         raise InputError("--input is already expanded; give the table and the other settings to `expand`")
     if (append and overwrite) or (replace_existing and not append):
         raise InputError("give --overwrite, --append, or --append with --replace")
-    base = IndexFolder(Path(index).expanduser()) if append else None
+    files = ReadOptions(**reading)
+    passages = None if collection is None else files.main(collection, COLLECTION)
+    files.refuse_unused()
+    base = IndexFolder(user_path(index)) if append else None
 
     with (
         publishing.folder(index, INDEX, overwrite or append) as workspace,
@@ -58,14 +60,13 @@ def build_index(
             settings = base.read_manifest().settings
             table = base.table if table is None else table
             m, store_text = settings.m if m is None else m, store_text or settings.store_text
-        if collection is not None and table is not None:
-            passages = resolve(collection, COLLECTION.with_options(encoding, id=id_column, text=text_column))
+        if passages is not None and table is not None:
             jvm.start_java()  # so that a missing JDK is reported before any work
             job = ExpansionJob.prepare(table, m, store_text, staged.table, workers)
             new, new_ids = indexing.index_collection(passages, job, base, workers, workspace.parts)
         elif input is not None:
             jvm.start_java()
-            shards = ShardFolder(Path(input).expanduser())
+            shards = ShardFolder(user_path(input))
             new, new_ids = indexing.index_shards(shards, staged.table, base, workers, workspace.parts)
         staged.write(new, base, indexing.replaced_ids(base, new_ids, replace_existing) if base else ())
     return new.totals

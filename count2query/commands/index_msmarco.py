@@ -7,8 +7,9 @@ from typing import Any
 
 from count2query.commands.index import INDEX, build_index
 from count2query.commands.train import train
-from count2query.output.locations import Location, check_replaceable
+from count2query.output.locations import check_replaceable
 from expander.manifest import Totals
+from expander.paths import Location
 from expander.tables.table import Table
 from lucene_fields.runtime import jvm
 

@@ -1,12 +1,11 @@
 """What a table or an index holds."""
 
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any, NamedTuple
 
-from count2query.output.locations import Location
 from expander.errors import InputError
 from expander.methods.method import WeightedTerms
+from expander.paths import Location, user_path
 from expander.tables.table import Table
 from lucene_fields.index import IndexFolder
 
@@ -30,7 +29,7 @@ def inspect(
     """The settings of a `table` or an `index`; or what a `word` votes for there, and how a `text` is expanded."""
     wants_facts, m = word is None and text is None, None
     if index is not None and table is None:
-        folder = IndexFolder(Path(index).expanduser())
+        folder = IndexFolder(user_path(index))
         if wants_facts:
             return Inspection(_index_facts(folder))
         table, m = folder.table, folder.read_manifest().settings.m

@@ -1,19 +1,22 @@
 """Training pairs to a table."""
 
-from typing import Any
+from typing import Any, Unpack
 
 from count2query.execution.starting import start_workers
-from count2query.inputs.schemas import COLLECTION, PAIRS, QRELS, TOPICS
-from count2query.inputs.sources import Source, resolve
+from count2query.inputs.options import ReadKeywords, ReadOptions
+from count2query.inputs.schemas import COLLECTION, PAIRS, QRELS, TRAINING_QUERIES
+from count2query.inputs.sources import Source
 from count2query.output import publishing
-from count2query.output.locations import FolderKind, Location
-from count2query.training.gathering import PairGatherer
+from count2query.output.locations import FolderKind
+from count2query.training.gathering import JudgedQueries, PairGatherer, PairsFile
 from count2query.training.method_choice import train_method
 from expander.analysis import registry as analyzers
-from expander.errors import InputError
+from expander.errors import InputError, check_number
+from expander.methods.method import Method
 from expander.methods.trainer import TrainingOptions
 from expander.methods.trainers import trainer_named
 from expander.methods.votes_files import CANDIDATES
+from expander.paths import Location
 from expander.tables import files as table_files
 from expander.tables.table import Table
 from expander.training.held_out import MAX_POOL
@@ -29,6 +32,10 @@ def train(
     qrels: Source | None = None,
     dataset: str | None = None,
     pairs: Source | None = None,
+    min_grade: float | None = None,
+    query_column: str | int | None = None,
+    passage_column: str | int | None = None,
+    label_column: str | int | None = None,
     method: str | None = None,
     analyzer: str = "stem",
     tokenizer: str | None = None,
@@ -38,9 +45,7 @@ def train(
     overwrite: bool = False,
     threads: int | None = None,
     scheduler: Any = None,
-    id_column: str | None = None,
-    text_column: str | None = None,
-    encoding: str | None = None,
+    **reading: Unpack[ReadKeywords],
 ) -> Table:
     """Learn a table from `collection`, `queries` and `qrels`, from an ir_datasets id, or from `pairs`.
 
@@ -49,21 +54,47 @@ def train(
     needs_wrong_answers = method is None or trainer_named(method).learns_to_rank
     options = TrainingOptions(min_count, budget, seed)
     if dataset is not None:
+        if all(given is not None for given in (collection, queries, qrels)):
+            raise InputError("--collection, --queries and --qrels leave --dataset nothing to supply; leave it out")
         collection, queries, qrels = (dataset if given is None else given for given in (collection, queries, qrels))
-    rules = analyzers.make(analyzer, tokenizer=tokenizer)
-    schema = COLLECTION.with_options(encoding, id=id_column, text=text_column)
-    passages = None if collection is None else resolve(collection, schema)
+    if min_grade is not None:
+        check_number("--min-grade", min_grade, -1e9, 1e9)
 
-    with publishing.folder(output, TABLE, overwrite) as workspace, start_workers(threads, scheduler) as workers:
+    files = ReadOptions(**reading)
+    passages = None if collection is None else files.main(collection, COLLECTION)
+    query, grade = ("--query-column", query_column), ("--label-column", label_column)
+    labels: PairsFile | JudgedQueries
+    if pairs is not None and queries is None and qrels is None:
+        find = files.other if passages else files.main
+        found = find(pairs, PAIRS, query=query, text=("--passage-column", passage_column), grade=grade)
+        labels = PairsFile(found, passages, min_grade)
+    elif pairs is None and passages is not None and queries is not None and qrels is not None:
+        if passage_column is not None:
+            raise InputError("--passage-column is for --pairs; for the collection, give --text-column")
+        topics, judgments = files.other(queries, TRAINING_QUERIES, text=query), files.other(qrels, QRELS, grade=grade)
+        labels = JudgedQueries(passages, topics, judgments, min_grade)
+    else:
+        raise InputError("give --collection with --queries and --qrels, or --dataset, or --pairs")
+    files.refuse_unused()
+    rules = analyzers.make(analyzer, tokenizer=tokenizer)
+
+    with (
+        publishing.folder(output, TABLE, overwrite) as workspace,
+        start_workers(threads, scheduler, works_here_too=True) as workers,
+    ):
         gatherer = PairGatherer(rules, MAX_POOL if needs_wrong_answers else 0, workers, workspace.parts)
-        if pairs is not None and queries is None and qrels is None:
-            data, texts = gatherer.from_pairs(resolve(pairs, PAIRS.with_options(encoding)), passages)
-        elif pairs is None and passages is not None and queries is not None and qrels is not None:
-            labels = resolve(queries, TOPICS.with_options(encoding)), resolve(qrels, QRELS.with_options(encoding))
-            data, texts = gatherer.from_judgments(passages, *labels)
-        else:
-            raise InputError("give --collection with --queries and --qrels, or --dataset, or --pairs")
+        data, texts = gatherer.gather(labels)
         trained, stats = train_method(data, method, options, workers)
+        _check_useful(trained, min_count)
         table = Table(rules, trained, stats={"pairs": int(data.count.sum()), **stats})
-        table_files.write(table.with_examples(texts), workspace.staged)
+        table_files.write(table.with_examples(texts, seed), workspace.staged)
         return Table.load(workspace.staged)
+
+
+def _check_useful(method: Method, min_count: int | None) -> None:
+    if not method.votes.rows:
+        lower = "" if min_count == 1 else ", or --min-count 1"
+        problem = "no passage word goes with another query word often enough, so the table would have no rows"
+        raise InputError(f"{problem}; give more pairs{lower}")
+    if not method.new_terms:
+        raise InputError("the passages are so short that this budget leaves room for no term; raise --budget")

@@ -1,20 +1,21 @@
 """A teacher's scores to a BM25CAT cross-encoder."""
 
-from typing import NamedTuple
+from typing import NamedTuple, Unpack
 
 import numpy as np
 
 from count2query.inputs import labels
+from count2query.inputs.options import ReadKeywords, ReadOptions
 from count2query.inputs.runs import read_run
-from count2query.inputs.schemas import COLLECTION, RUN, TEACHER, TOPICS
-from count2query.inputs.sources import Source, resolve
+from count2query.inputs.schemas import COLLECTION, RUN, TEACHER, TRAINING_QUERIES
+from count2query.inputs.sources import Source
 from count2query.output import publishing
-from count2query.output.locations import Location
 from count2query.reranking import distil, layout, teaching
 from count2query.reranking.passages import Passages
 from count2query.reranking.shortlist import ranking_of
 from count2query.searcher import Searcher
 from expander.errors import InputError, check_count, require
+from expander.paths import Location
 
 
 class TrainedReranker(NamedTuple):
@@ -31,7 +32,7 @@ def train_reranker(
     teacher_scores: Source | None = None,
     teacher: str | None = None,
     run: Source | None = None,
-    depth: int = 100,
+    depth: int | None = None,
     model: str = layout.DEFAULT_STUDENT,
     no_score: bool = False,
     batch_size: int = 32,
@@ -42,29 +43,34 @@ def train_reranker(
     overwrite: bool = False,
     collection: Source | None = None,
     bm25_index: Location | None = None,
-    id_column: str | None = None,
-    text_column: str | None = None,
-    encoding: str | None = None,
+    query_column: str | None = None,
     run_encoding: str | None = None,
+    **reading: Unpack[ReadKeywords],
 ) -> TrainedReranker:
     """Learn `teacher_scores`, or what the cross-encoder `teacher` gives the best `depth` hits of `run`."""
     if (teacher is None) != (run is None) or (teacher is None) == (teacher_scores is None):
         raise InputError("give --teacher with --run, or --teacher-scores alone")
     settings = distil.DistillationSettings(batch_size, learning_rate, epochs, max_pairs, seed)
     require("sentence_transformers", "rerank")
-    check_count("--depth", depth)
-    queries = labels.read_topics(resolve(topics, TOPICS.with_options(encoding)))
-    schema = COLLECTION.with_options(encoding, id=id_column, text=text_column)
+    if bm25_index is not None and no_score and teacher is None:
+        raise InputError("with --no-score, no BM25 score is read; leave out --bm25-index")
+    if depth is not None and teacher is None:
+        raise InputError("--depth is for --teacher with --run; leave it out")
+    depth = check_count("--depth", 100 if depth is None else depth)
+    files = ReadOptions(**reading)
+    queries = files.other(topics, TRAINING_QUERIES, text=("--query-column", query_column))
+    texts = None if collection is None else files.main(collection, COLLECTION)
+    scores = None if teacher_scores is None else files.run(teacher_scores, TEACHER, run_encoding)
+    hits = None if run is None else files.run(run, RUN, run_encoding)
+    files.refuse_unused()
     with Searcher(index) as searcher, publishing.folder(output, distil.MODEL, overwrite) as workspace:
-        passages = Passages(searcher, None if collection is None else resolve(collection, schema), bm25_index)
-        if teacher_scores is not None:
-            scores = resolve(teacher_scores, TEACHER.with_options(run_encoding))
+        asked, passages = labels.read_topics(queries), Passages(searcher, texts, bm25_index)
+        if scores:
             scored = labels.read_teacher(scores)
-            shortlist, targets = teaching.from_scores(scored, queries, passages, scores.name, max_pairs)
-        elif teacher is not None and run is not None:
-            hits = resolve(run, RUN.with_options(run_encoding))
+            shortlist, targets = teaching.from_scores(scored, asked, passages, scores.name, max_pairs)
+        elif teacher and hits:
             ranking = ranking_of(read_run(hits), depth)
-            shortlist, targets = teaching.from_model(teacher, ranking, queries, passages, hits.name, max_pairs)
+            shortlist, targets = teaching.from_model(teacher, ranking, asked, passages, hits.name, max_pairs)
         shape = layout.TWIN if no_score else layout.BM25CAT
         errors = distil.distil(model, shape, shortlist.inputs(shape), targets, settings, workspace.staged)
     tenth = len(errors) // 10 + 1

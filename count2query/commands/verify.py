@@ -1,6 +1,6 @@
 """A table's test vectors, checked."""
 
-from count2query.output.locations import Location
+from expander.paths import Location
 from expander.tables.table import Table
 from expander.tables.verification import Verification
 

@@ -2,6 +2,7 @@
 
 import logging
 import pickle
+import socket
 import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
@@ -27,6 +28,7 @@ class Cluster(Workers):
     def __init__(self, threads: int | None, scheduler: Any) -> None:
         super().__init__(threads)
         self._running: set[Any] = set()
+        self._task_check: tuple[WorkerNeeds, cluster_checks.Installation] | None = None
         self._owned = not isinstance(scheduler, Client)
         try:
             self._client: Any = Client(scheduler, set_as_default=False) if self._owned else scheduler
@@ -51,7 +53,7 @@ class Cluster(Workers):
         with _connected(), warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")
             # Pickled here, so that Dask does not walk through a part's rows in search of futures.
-            future = self._client.submit(_call, pickle.dumps((function, arguments)), pure=False)
+            future = self._client.submit(_call, pickle.dumps((self._task_check, function, arguments)), pure=False)
         self._running.add(future)
         return future
 
@@ -63,7 +65,9 @@ class Cluster(Workers):
             self._client.run(cluster_sharing.forget, on_error="ignore")
 
     def check(self, needs: WorkerNeeds) -> None:
-        answers = self._ask(cluster_checks.problem, cluster_checks.for_workers(needs), *cluster_checks.identity(needs))
+        client = cluster_checks.Installation.here(needs)
+        self._task_check = needs._replace(inputs=()), client
+        answers = self._ask(cluster_checks.problem, cluster_checks.for_workers(needs), client)
         for worker, problem in answers.items():
             if problem:
                 raise Interrupted(f"the worker at {worker}: {problem}")
@@ -108,5 +112,7 @@ def _connected() -> Iterator[None]:
 
 
 def _call(pickled: bytes) -> Any:
-    function, arguments = pickle.loads(pickled)
+    check, function, arguments = pickle.loads(pickled)
+    if check and (problem := cluster_checks.problem(*check)):  # a worker may have joined since the job began
+        raise Interrupted(f"a worker on {socket.gethostname()}: {problem}")
     return function(*arguments)

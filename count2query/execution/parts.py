@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 
-from count2query.inputs import files, sources
-from count2query.inputs.files import Span
+from count2query.inputs import formats, sources
+from count2query.inputs.formats import FileSpan
 from count2query.inputs.rows import Rows
 from count2query.inputs.schemas import Schema
 from count2query.inputs.sources import Input
@@ -27,11 +27,11 @@ class Part:
     schema: Schema
     size: int
     share: float  # of the whole source, at most
-    spans: tuple[Span, ...] = ()
+    spans: tuple[FileSpan, ...] = ()
     rows: tuple[Rows, ...] = ()
 
     def read(self) -> Iterator[Rows]:
-        for rows in chain(self.rows, *(files.read(span, self.schema) for span in self.spans)):
+        for rows in chain(self.rows, *(formats.read(span, self.schema) for span in self.spans)):
             yield from rows.in_pieces()
 
     def fingerprint(self) -> str:
@@ -49,13 +49,14 @@ class Part:
 def split(source: Input, workers: int) -> tuple[Iterator[Part], int | None]:
     """The parts in order, and the sum of their sizes if that is known beforehand."""
     paths, schema = source.paths, source.schema
-    if paths and all(path.is_file() for path in paths):
+    if paths and not schema.keep_first and all(path.is_file() for path in paths):
         sizes = [path.stat().st_size for path in paths]
         total = sum(sizes)
         most = min(max(USUAL_BYTES, total // _MANY_PARTS), MAX_BYTES)
         target = max(MIN_BYTES, math.ceil(total / (workers * math.ceil((total + 1) / (workers * most)))))
         splittable = [
-            size > MIN_BYTES and files.can_split(path, schema) for path, size in zip(paths, sizes, strict=True)
+            size > MIN_BYTES and formats.can_split(sources.whole(path), schema)
+            for path, size in zip(paths, sizes, strict=True)
         ]
         # A large packed file is one worker's job, unless that would leave the others idle.
         if len(paths) >= 2 * workers or all(
@@ -66,7 +67,7 @@ def split(source: Input, workers: int) -> tuple[Iterator[Part], int | None]:
 
 
 def _file_parts(found: list[tuple[Path, int, bool]], schema: Schema, target: int, total: int) -> Iterator[Part]:
-    spans: list[Span] = []
+    spans: list[FileSpan] = []
     size = 0
     for path, length, splittable in found:
         start = 0

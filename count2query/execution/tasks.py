@@ -16,9 +16,9 @@ from count2query.execution.workers import Workers
 from count2query.inputs.sources import Input
 from count2query.output.disk import sync_folder
 from expander import json_files
-from expander.manifest import FORMAT_VERSION
 
 _RESULT = "result.json"
+_PARTS_VERSION = 2  # of what tasks leave in their folders; a job goes on only from parts of this version
 _CUT_FOR = "cut-for-"
 
 type Task = Callable[[Any, Path, Any], dict[str, Any]]
@@ -50,7 +50,7 @@ def run(
     total: int | None,
 ) -> Iterator[FinishedPart]:  # fmt: skip
     """Call `task(part, its folder, context)` for each part that no earlier run finished with these `settings`."""
-    job = json_files.digest([FORMAT_VERSION, task.__name__, settings])[:16]
+    job = json_files.digest([_PARTS_VERSION, task.__name__, settings])[:16]
     for entry in folder.iterdir():
         if not entry.name.startswith((job, _CUT_FOR)) or "." in entry.name:
             shutil.rmtree(entry, ignore_errors=True)

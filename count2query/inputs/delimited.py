@@ -1,144 +1,204 @@
-"""TSV, CSV and white-space separated lines, with or without a header row."""
+"""TSV and CSV, and TREC's lines of ids and numbers with any white space between them."""
 
 import csv
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import batched
+from functools import partial
 
-from count2query.inputs.lines import MAX_LINE_CHARACTERS, Block
-from count2query.inputs.rows import Origin, Rows
-from count2query.inputs.schemas import Schema
+from count2query.inputs import header, tsv_quotes
+from count2query.inputs.columns import ColumnChoice
+from count2query.inputs.rows import Origin, Rows, is_number
+from count2query.inputs.schemas import MAX_NAME_CHARACTERS, Schema
+from count2query.inputs.text import MAX_RECORD_CHARACTERS, Block, TextStream
 from expander.errors import InputError
 
 _CSV_ROWS_AT_ONCE = 1024
-_HEADER_REACH = 10  # how far down a header under a title or a second header is noticed
-_ends_in_count = re.compile(r"\t *[-+]?\d[\d.,]*([eE][-+]?\d+)?\s*$").search
+_SAMPLE_ROWS = 20
 
 
 @dataclass(frozen=True)
-class ColumnLayout:
-    """What the first line says of all the lines."""
+class _Table:
+    """What the first rows say of all the rows."""
 
-    columns: dict[str, int]
-    width: int
-    has_header: bool
-    schema: Schema
+    choice: ColumnChoice
+    header_row: Sequence[str] | None
 
     @classmethod
-    def of(cls, cells: Sequence[str], schema: Schema, width: int) -> "ColumnLayout":
-        """`width` is how many columns the line has if it is no header. The error has no place yet."""
-        leading, *others = (role for role in schema.roles if role not in schema.optional)
-        named = [role for role in schema.roles if any(schema.knows(cell, role) for cell in cells)]
-        if (leading in named and (len(cells) > 2 or len(named) > 1)) or not schema.unnamed:
-            return cls(schema.resolve(cells), len(cells), True, schema)
-        if width not in schema.unnamed:
-            wanted = " or ".join(
-                f"{count} ({', '.join(r or '-' for r in roles)})" for count, roles in schema.unnamed.items()
+    def of(cls, sample: Sequence[list[str]], place: str, schema: Schema, tabs_are_text: bool) -> "_Table":
+        # Spreadsheets and scripts may end every line with a separator.
+        least = min(schema.positions)
+        width = max(least, *(max((i + 1 for i, cell in enumerate(row) if cell.strip()), default=0) for row in sample))
+        sample = [row[:width] for row in sample]
+        try:
+            if header.has_header(sample, schema):
+                return cls(ColumnChoice.of(header.header_names(sample[0], schema), schema), sample[0])
+            return cls(ColumnChoice.of(header.unnamed_columns(sample, schema, tabs_are_text), schema), None)
+        except InputError as error:
+            raise InputError(f"{place}: {error}") from None
+
+    @property
+    def width(self) -> int:
+        return len(self.choice.names)
+
+    def rows(self, origin: Origin, lines: Sequence[int], cells: list[list[str]], cure: str) -> Rows:
+        """`cure` is for a row with the wrong number of columns."""
+        if set(map(len, cells)) != {self.width}:
+            for line, row in zip(lines, cells, strict=True):
+                if len(row) < self.width or "".join(row[self.width :]).strip():
+                    raise origin.error(line, f"has {len(row)} columns, not {self.width}; {cure}")
+        headers = self._header_rows(origin, lines, cells)
+        if headers:
+            lines = [line for i, line in enumerate(lines) if i not in headers]
+            cells = [row for i, row in enumerate(cells) if i not in headers]
+        if not cells:
+            return Rows(origin, [], {})
+        return self.choice.to_rows(origin, lines, lambda column: [row[column] for row in cells])
+
+    def _header_rows(self, origin: Origin, lines: Sequence[int], cells: list[list[str]]) -> set[int]:
+        """Files that were joined repeat their header, which is passed over. Any other header row is refused."""
+        schema, found = self.choice.schema, set()
+        if self.header_row:
+            first, whole = self.header_row[0], list(map(str.strip, self.header_row))
+            found = {
+                i for i, row in enumerate(cells) if row[0] == first and [*map(str.strip, row[: self.width])] == whole
+            }
+        if schema.free_text and schema.header is None:
+            text, required = self.choice.by_role["text"][0], set(schema.required)
+            for i in [i for i, row in enumerate(cells) if len(row[text]) <= MAX_NAME_CHARACTERS]:
+                if i in found or not schema.role_of(cells[i][text].partition("\t")[0]):
+                    continue
+                if required <= {schema.role_of(name) for cell in cells[i] for name in cell.split("\t")}:
+                    problem = "is a header row, and not the first line"
+                    raise origin.error(lines[i], f"{problem}; remove it, or the lines above it")
+        return found
+
+
+def read_tsv(stream: TextStream, schema: Schema) -> Iterator[Rows]:
+    """Each record is one line, so the file may be read from any line on."""
+    numbers, lines = stream.sample()
+    reader = _TextLines if schema.free_text else _NumberLines
+    read_block = reader(lines, Origin(stream.origin.name).place(numbers[0]), schema) if lines else None
+    for block in stream.blocks():
+        block = stream.filled(block)
+        if block.lines:
+            read_block = read_block or reader(block.lines, stream.origin.place(block.numbers[0]), schema)
+            rows = read_block(block, stream.origin)
+            if rows.lines:
+                stream.note_record()
+                yield rows
+
+
+class _TextLines:
+    """Tabs beyond those that the columns need are text, if the text column is last."""
+
+    def __init__(self, sample: list[str], place: str, schema: Schema) -> None:
+        if "\t" not in sample[0]:
+            roles = " and the ".join(schema.required)
+            raise InputError(
+                f"{place}: holds no tab; put one between the {roles}{schema.offer('format', ', or give {}')}"
             )
-            raise InputError(f"has {len(cells)} columns, and {schema.kind} have {wanted}; mend it, or add a header row")
-        columns = {role: i for i, role in enumerate(schema.unnamed[width]) if role}
-        if schema.knows(cells[0], leading):
-            return cls(columns, width, True, schema)
-        if schema.knows(cells[1], leading) or schema.knows(cells[0], others[0]):  # a header, in another order
-            return cls(schema.resolve(cells), len(cells), True, schema)
-        if others[0] in named and not re.search(r"\d", cells[0]) and "id" in schema.roles:
-            return cls(
-                schema.resolve(cells), len(cells), True, schema
-            )  # a header with an id column that we do not know
-        return cls(columns, width, False, schema)
+        self._schema = schema
+        self._always_quoted = tsv_quotes.writer_quotes(sample)
+        cells = [self._unquoted(line) or line.split("\t") for line in sample]
+        self._table = _Table.of(cells, place, schema, tabs_are_text=True)
+        last = self._table.width - 1
+        self._max_splits = last if last in self._table.choice.by_role["text"] else -1
 
-    def rows(self, origin: Origin, lines: Sequence[int], cells: Sequence[Sequence[str]], between: str) -> Rows:
-        if set(map(len, cells)) - {self.width}:
-            row = next(row for row, found in enumerate(cells) if len(found) != self.width)
-            problem = f"has {len(cells[row])} columns, not {self.width}; keep each record on one line, with {between}"
-            raise origin.error(lines[row], f"{problem} between its columns")
-        for line, early in zip(lines[:_HEADER_REACH], cells, strict=False) if origin.start == 0 else ():
-            if line <= _HEADER_REACH and all(self.schema.knows(early[i], role) for role, i in self.columns.items()):
-                raise origin.error(line, "is a header row, and not the first line; remove the lines above it")
-        return Rows(origin, lines, {role: [row[i] for row in cells] for role, i in self.columns.items()})
+    def __call__(self, block: Block, origin: Origin) -> Rows:
+        numbers, lines = block
+        cells = [line.split("\t", self._max_splits) for line in lines]
+        for i in [i for i, line in enumerate(lines) if '"' in line and ('\t"' in line or line[0] == '"')]:
+            unquoted = self._unquoted(lines[i])
+            if unquoted and len(unquoted) == self._table.width:
+                cells[i] = unquoted
+            elif self._schema.format is None and tsv_quotes.runs_over_lines(lines, i):
+                cure = self._schema.offer("format", "give {0} quoted-tsv if so, and {0} tsv if not") or "save it as CSV"
+                raise origin.error(numbers[i], f"a text in quotes seems to go on over several lines; {cure}")
+        if self._schema.kind == "pairs" and not self._table.header_row:
+            if self._max_splits == 1:
+                self._refuse_late_counts(numbers, cells, origin)
+            elif self._table.choice.names == self._schema.positions[3]:
+                cells = [row if len(row) <= 3 else self._around_passage("\t".join(row)) for row in cells]
+        cure = "keep each record on one line, with a tab between its columns"
+        return self._table.rows(origin, numbers, cells, cure)
 
+    def _unquoted(self, line: str) -> list[str] | None:
+        return tsv_quotes.unquoted(line, self._always_quoted) if self._schema.format is None else None
 
-def filled(block: Block) -> tuple[Sequence[int], list[str]]:
-    """The lines that are not blank, and their numbers."""
-    numbers = range(block.first, block.first + len(block.lines))
-    if all(block.lines) and not any(map(str.isspace, block.lines)):
-        return numbers, block.lines
-    kept = [(number, line) for number, line in zip(numbers, block.lines, strict=True) if line.strip()]
-    return [number for number, _ in kept], [line for _, line in kept]
+    @staticmethod
+    def _around_passage(line: str) -> list[str]:
+        """A pair's query, passage and count. Any further tabs are in the passage."""
+        rest, _, count = line.rstrip().rpartition("\t")
+        return [*rest.split("\t", 1), count]
 
-
-def tsv_layout(first: str, schema: Schema) -> ColumnLayout:
-    if not schema.free_text:
-        cells = first.split("\t") if "\t" in first.strip() and not re.search(r"\d", first) else first.split()
-        return ColumnLayout.of(cells, schema, len(cells))
-    cells = first.split("\t")
-    if len(cells) < 2:
-        raise InputError(f"holds no tab; put one between the {' and the '.join(list(schema.roles)[:2])}")
-    counted = "count" in schema.roles and len(cells) > 2 and _ends_in_count(first)
-    layout = ColumnLayout.of(cells, schema, 3 if counted else 2)
-    if "count" in schema.roles and not (counted or layout.has_header) and "".join(cells[2:]).strip():
-        raise InputError("has a third column that is no count, perhaps a negative passage; add a header row")
-    return layout
+    @staticmethod
+    def _refuse_late_counts(numbers: Sequence[int], cells: list[list[str]], origin: Origin) -> None:
+        for number, row in zip(numbers, cells, strict=True):
+            _, tab, last = row[-1][-40:].rstrip().rpartition("\t")
+            if tab and is_number(last):
+                raise origin.error(number, "ends in a count, but the first line does not; give every line a count")
 
 
-def read_tsv(blocks: Iterable[Block], origin: Origin, schema: Schema, layout: ColumnLayout) -> Iterator[Rows]:
-    """Quotes are text. So are the tabs beyond those that the columns need, if the text column is last."""
-    skip = layout.has_header and origin.start == 0
-    for block in blocks:
-        numbers, lines = filled(block)
-        if skip and lines:
-            numbers, lines, skip = numbers[1:], lines[1:], False
-        if not schema.free_text:
-            yield layout.rows(origin, numbers, list(map(str.split, lines)), "spaces or tabs")
-            continue
-        if "count" in schema.roles and not layout.has_header:
-            _check_counts(origin, numbers, lines, "count" in layout.columns)
-        yield layout.rows(origin, numbers, _split(lines, layout), "a tab")
+class _NumberLines:
+    """Any white space separates the columns, unless tabs alone give a usual number of them."""
+
+    def __init__(self, sample: list[str], place: str, schema: Schema) -> None:
+        tabs = sample[0].rstrip().count("\t")
+        self._by_tabs = tabs + 1 in schema.positions or (tabs > 1 and not any(map(is_number, sample[0].split())))
+        cells = [self._split_at_tabs(line) if self._by_tabs else line.split() for line in sample]
+        self._table = _Table.of(cells, place, schema, tabs_are_text=False)
+
+    def __call__(self, block: Block, origin: Origin) -> Rows:
+        width, cells = self._table.width, list(map(str.split, block.lines))
+        if self._by_tabs and set(map(len, cells)) != {width}:
+            cells = [
+                row if len(row) == width else self._split_at_tabs(line)
+                for row, line in zip(cells, block.lines, strict=True)
+            ]
+        return self._table.rows(origin, block.numbers, cells, "give every line the same columns, and no id a space")
+
+    @staticmethod
+    def _split_at_tabs(line: str) -> list[str]:
+        return list(map(str.strip, line.rstrip().split("\t")))
 
 
-def _split(lines: list[str], layout: ColumnLayout) -> list[list[str]]:
-    if not layout.has_header and layout.width == 3:
-        return [[*head.split("\t", 1), count] for head, _, count in (line.rstrip().rpartition("\t") for line in lines)]
-    cuts = layout.width - 1 if layout.columns["text"] == layout.width - 1 else -1
-    return [line.split("\t", cuts) for line in lines]
-
-
-def _check_counts(origin: Origin, numbers: Sequence[int], lines: list[str], expected: bool) -> None:
-    for number, line in zip(numbers, lines, strict=True):
-        if bool(_ends_in_count(line[-40:]) and line.count("\t") > 1) != expected:
-            found = (
-                "has no count, but the first line has" if expected else "ends in a count, but the first line does not"
-            )
-            raise origin.error(number, f"{found}; give every line a count, or add a header row")
-
-
-def csv_delimiter(first: str) -> str:
-    found = re.match(r'(?:"[^"]*")*[^,;\t]*([,;\t])', first)
+def csv_delimiter(first_line: str) -> str:
+    found = re.match(r'(?:"[^"]*")*[^,;\t]*([,;\t])', first_line)
     return found[1] if found else ","
 
 
-def read_csv(blocks: Iterable[Block], origin: Origin, schema: Schema, delimiter: str) -> Iterator[Rows]:
-    layout = None
-    for batch in batched(_csv_records(blocks, origin, delimiter), _CSV_ROWS_AT_ONCE):
-        numbers, cells = zip(*batch, strict=True)
-        if layout is None:
-            try:
-                layout = ColumnLayout.of(cells[0], schema, len(cells[0]))
-            except InputError as error:
-                raise origin.error(numbers[0], error) from None
-            numbers, cells = numbers[layout.has_header :], cells[layout.has_header :]
-        yield layout.rows(origin, numbers, cells, f"text in quotes and {delimiter!r}")
+def read_csv(stream: TextStream, schema: Schema, delimiter: str | None = None) -> Iterator[Rows]:
+    delimiter = delimiter or csv_delimiter("".join(stream.sample().lines[:1]))
+    table = None
+    for numbers, cells in _csv_batches(stream, schema, delimiter):
+        table = table or _Table.of(cells[:_SAMPLE_ROWS], stream.origin.place(numbers[0]), schema, tabs_are_text=False)
+        yield table.rows(stream.origin, numbers, cells, f"put text in quotes, with {delimiter!r} between the columns")
 
 
-def _csv_records(blocks: Iterable[Block], origin: Origin, delimiter: str) -> Iterator[tuple[int, list[str]]]:
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_CHARACTERS))
-    lines = (line + "\n" for block in blocks for line in block.lines)
-    reader, number = csv.reader(lines, delimiter=delimiter, strict=True, skipinitialspace=True), 1
+read_quoted_tsv = partial(read_csv, delimiter="\t")
+
+
+def _csv_batches(stream: TextStream, schema: Schema, delimiter: str) -> Iterator[tuple[list[int], list[list[str]]]]:
+    csv.field_size_limit(max(csv.field_size_limit(), 2 * MAX_RECORD_CHARACTERS))
+    lines = (line + "\n" for block in stream.blocks() for line in block.lines)
+    reader = csv.reader(lines, delimiter=delimiter, strict=True, skipinitialspace=True)
+    numbers, rows, number = [], [], 1
     try:
         for cells in reader:
-            if any(map(str.strip, cells)) and not (number == 1 and cells[0] == "sep="):  # Excel's hint
-                yield number, cells
+            is_excels_hint = number == 1 and cells[:1] == ["sep="]
+            if "".join(cells).strip() and not is_excels_hint and (schema.free_text or not cells[0].startswith("#")):
+                stream.note_record()
+                numbers.append(number)
+                rows.append(cells)
+            if len(rows) == _CSV_ROWS_AT_ONCE:
+                yield numbers, rows
+                numbers, rows = [], []
             number = reader.line_num + 1
     except csv.Error as error:
-        raise origin.error(number, f"is not CSV ({error}); close each quote, and double the quotes in text") from error
+        cure = "close each quote, and double the quotes in text"
+        if delimiter == "\t":
+            cure += schema.offer("format", ", or give {} tsv")
+        raise stream.origin.error(number, f"is not CSV ({error}); {cure}") from error
+    if rows:
+        yield numbers, rows

@@ -1,108 +1,97 @@
-"""Records with named fields: JSONL, Parquet, and Python's own."""
+"""Records with named fields: Python's own, Parquet's, and those that the JSON and markup readers find."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import batched
-from numbers import Integral
-from typing import Any
+from typing import IO, Any
 
-import orjson
-
-from count2query.inputs.delimited import filled
-from count2query.inputs.lines import Block
+from count2query.inputs.columns import ColumnChoice
 from count2query.inputs.rows import Origin, Rows
 from count2query.inputs.schemas import Schema
 from expander.errors import InputError, first_line
 
-_RECORDS_AT_ONCE = 2048
-_NUMERIC = ("count", "grade", "rank", "score")
-_ABSENT = {"title": "", "count": "1", "grade": "1"}
-
-
-def read_jsonl(blocks: Iterable[Block], origin: Origin, schema: Schema) -> Iterator[Rows]:
-    for block in blocks:
-        numbers, lines = filled(block)
-        records = []
-        for number, line in zip(numbers, lines, strict=True):
-            try:
-                records.append(orjson.loads(line))
-            except orjson.JSONDecodeError as error:
-                if line.lstrip().startswith("["):
-                    raise origin.error(
-                        number, "starts a JSON array; convert it to JSONL, as with `jq -c '.[]'`"
-                    ) from error
-                raise origin.error(number, f"is not JSON ({error.msg}); write one whole object on each line") from error
-        yield from _from_mappings(records, numbers, origin, schema)
+RECORDS_AT_ONCE = 2048
+_IF_ABSENT = {"count": "1", "grade": "1"}
 
 
 def read_objects(items: Iterable[Any], origin: Origin, schema: Schema) -> Iterator[Rows]:
     """Each item is a mapping with a file's column names, or a tuple in the order of a file with no header."""
-    for batch in batched(enumerate(items, 1), _RECORDS_AT_ONCE):
-        records = [
-            dict(
-                zip((schema.roles[role][0][0] if role else "" for role in schema.unnamed[len(item)]), item, strict=True)
-            )
-            if isinstance(item, tuple | list) and len(item) in schema.unnamed
-            else item
-            for _, item in batch
-        ]
-        yield from _from_mappings(records, range(batch[0][0], batch[-1][0] + 1), origin, schema)
+    done = 0
+    for batch in batched(_records(items, schema), RECORDS_AT_ONCE):
+        yield from_mappings(batch, range(done + 1, done + len(batch) + 1), origin, schema)
+        done += len(batch)
 
 
-def _from_mappings(records: list[Any], numbers: Sequence[int], origin: Origin, schema: Schema) -> Iterator[Rows]:
-    resolved: dict[tuple[str, ...], dict[str, str]] = {}
-    keys = []
-    for number, record in zip(numbers, records, strict=True):
+def _records(items: Iterable[Any], schema: Schema) -> Iterator[Any]:
+    for item in items:
+        if type(item) is dict or not isinstance(item, tuple | list):
+            yield item
+        elif not schema.free_text and len(item) == 2 and isinstance(item[1], Mapping):  # {topic: {passage: value}}
+            value = "grade" if "grade" in schema.roles else "score"
+            yield from ({"qid": item[0], "docid": docid, value: number} for docid, number in item[1].items())
+        elif hasattr(item, "_asdict") and _names_its_fields(item._asdict(), schema):
+            yield item._asdict()
+        else:
+            yield dict(zip(schema.positions[len(item)], item, strict=True)) if len(item) in schema.positions else item
+
+
+def _names_its_fields(named_tuple: Mapping[str, Any], schema: Schema) -> bool:
+    return bool(schema.named) or set(schema.required) <= set(map(schema.role_of, named_tuple))
+
+
+def from_mappings(records: Sequence[Any], numbers: Sequence[int], origin: Origin, schema: Schema) -> Rows:
+    """Records may differ in their keys. Those that are alike are read together, and then put back in order."""
+    alike: dict[tuple[Any, ...], list[int]] = {}
+    for i, record in enumerate(records):
         if type(record) is not dict and not isinstance(record, Mapping):
-            raise origin.error(
-                number, f"is a {type(record).__name__}; give one object, with named fields, for each record"
-            )
-        if (names := tuple(record)) not in resolved:
-            try:
-                resolved[names] = {role: names[i] for role, i in schema.resolve(list(map(str, names))).items()}
-            except InputError as error:
-                raise origin.error(number, error) from None
-        keys.append(resolved[names])
-    columns = {
-        role: [
-            record[key[role]] if role in key else _ABSENT.get(role) for record, key in zip(records, keys, strict=True)
-        ]
-        for role in set().union(*resolved.values())
+            problem = f"is a {type(record).__name__}; give one object, with named fields, for each record"
+            raise origin.error(numbers[i], problem)
+        alike.setdefault(tuple(record), []).append(i)
+    groups = [
+        _from_alike([records[i] for i in indices], keys, [numbers[i] for i in indices], origin, schema)
+        for keys, indices in alike.items()
+    ]
+    return groups[0] if len(groups) == 1 else _merged(groups)
+
+
+def _from_alike(records: list[Any], keys: Sequence[Any], numbers: list[int], origin: Origin, schema: Schema) -> Rows:
+    try:
+        choice = ColumnChoice.of(list(map(str, keys)), schema)
+    except InputError as error:
+        raise origin.error(numbers[0], error) from None
+    return choice.to_rows(origin, numbers, lambda column: [record[keys[column]] for record in records])
+
+
+def _merged(groups: list[Rows]) -> Rows:
+    lines = [line for rows in groups for line in rows.lines]
+    columns: dict[str, Sequence[str]] = {
+        role: [cell for rows in groups for cell in rows.columns.get(role, [_IF_ABSENT.get(role, "")] * len(rows.lines))]
+        for role in {role for rows in groups for role in rows.columns}
     }
-    if records:
-        yield _as_text(origin, numbers, columns)
+    left_out = tuple(dict.fromkeys(name for rows in groups for name in rows.left_out))
+    return Rows(groups[0].origin, lines, columns, left_out).take(sorted(range(len(lines)), key=lines.__getitem__))
 
 
-def read_parquet(origin: Origin, schema: Schema) -> Iterator[Rows]:
-    from pyarrow import ArrowException, parquet
+def read_parquet(file: IO[bytes], origin: Origin, schema: Schema) -> Iterator[Rows]:
+    from pyarrow import ArrowException, parquet, types
 
+    if not file.seekable():
+        raise InputError(f"{origin.name}: is Parquet, which cannot be read from a pipe; give the file")
     origin, first = origin._replace(unit="row"), 1
     try:
-        with parquet.ParquetFile(origin.path) as file:
-            names = file.schema_arrow.names
-            try:
-                wanted = {role: names[i] for role, i in schema.resolve(names).items()}
-            except InputError as error:
-                raise InputError(f"{origin.name}: {error}") from None
-            for batch in file.iter_batches(_RECORDS_AT_ONCE, columns=list(set(wanted.values())), use_threads=False):
-                columns = {role: batch[name].to_pylist() for role, name in wanted.items()}
-                yield _as_text(origin, range(first, first + len(batch)), columns)
-                first += len(batch)
+        table = parquet.ParquetFile(file)
+        fields = list(table.schema_arrow)
+        try:
+            choice = ColumnChoice.of([field.name for field in fields], schema)
+        except InputError as error:
+            raise InputError(f"{origin.name}: {error}") from None
+        # A column with no role is looked at for text and labels, but vectors and images are not worth unpacking.
+        used = {column for columns in choice.by_role.values() for column in columns}
+        is_bulk = [types.is_nested(field.type) or types.is_binary(field.type) for field in fields]
+        names = {i: field.name for i, field in enumerate(fields) if i in used or not is_bulk[i]}
+        for batch in table.iter_batches(RECORDS_AT_ONCE, columns=list(names.values()), use_threads=False):
+            values = batch.to_pydict()
+            columns: list[Any] = [values[names[i]] if i in names else [] for i in range(len(fields))]
+            yield choice.to_rows(origin, range(first, first + len(batch)), columns.__getitem__)
+            first += len(batch)
     except (ArrowException, OSError, UnicodeError) as error:
         raise InputError(f"{origin.name}: is not whole Parquet ({first_line(error)}); copy it again") from error
-
-
-def _as_text(origin: Origin, numbers: Sequence[int], columns: dict[str, list[Any]]) -> Rows:
-    """Whole numbers are spelled out. A fraction is no id, since its spelling is already lost."""
-    for role, values in columns.items():
-        if set(map(type, values)) == {str}:
-            continue
-        for row, value in enumerate(values):
-            if value is None:
-                values[row] = ""
-            elif isinstance(value, str | Integral) and not isinstance(value, bool):
-                values[row] = str(value)
-            elif role in _NUMERIC and hasattr(value, "__float__"):
-                values[row] = repr(float(value))
-            else:
-                raise origin.error(numbers[row], f"the {role} is a {type(value).__name__}; write it as a string")
-    return Rows(origin, numbers, dict(columns))

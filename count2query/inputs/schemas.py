@@ -3,115 +3,123 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
-from expander.errors import InputError
+MAX_NAME_CHARACTERS = 100
 
 
-def _plain(name: str) -> str:
-    return re.sub(r'[\s_"-]', "", name).lower()
+def plain_name(name: str) -> str:
+    """Letter case and separators do not matter in a column's name."""
+    return re.sub(r'[\s_"-]', "", name[: MAX_NAME_CHARACTERS + 1]).lower()
 
 
 @dataclass(frozen=True)
 class Schema:
-    """Each role lists its names in groups. A later group is tried only if no name of an earlier one is there."""
+    """What a kind of file holds, and what the user said about one file of that kind. A role is what a column is for."""
 
     kind: str
+    # Each role's names, in groups. A later group is tried only if no name of an earlier one is there.
     roles: Mapping[str, Sequence[Sequence[str]]]
     optional: Sequence[str]
-    unnamed: Mapping[int, Sequence[str]]  # with no header row: the roles, by the number of columns
-    free_text: bool  # or else cells are separated by any white space
-    flags: Mapping[str, str] = field(default_factory=dict)  # the flag that names each role's column
+    positions: Mapping[int, Sequence[str]]  # with no header row: the columns' names, by how many there are
+    free_text: bool = True  # or else it holds only ids and numbers, and spaces may separate them
+    max_records: int | None = None  # for the kinds that are held in memory
+    max_characters: int | None = None
+
+    # The rest is from the user's flags; see options.py.
+    named: Mapping[str, Sequence[str]] = field(default_factory=dict)  # by role: columns' names, or numbers from 1
     encoding: str = "utf-8"
+    format: str | None = None
+    header: bool | None = None
+    escape_ids: bool = False
+    keep_first: bool = False
+    # The flags that this command has for this file, by role or by setting. A message offers no others.
+    flags: Mapping[str, str] = field(default_factory=dict)
 
-    def with_options(self, encoding: str | None = None, **columns: str | None) -> "Schema":
-        named = {role: [[name]] for role, name in columns.items() if name is not None}
-        if not named:
-            return replace(self, encoding=encoding or self.encoding)
-        roles = {role: names for role, names in self.roles.items() if role != "title" or "text" not in named}
-        return replace(self, roles=roles | named, unnamed={}, encoding=encoding or self.encoding)
+    @property
+    def required(self) -> list[str]:
+        return [role for role in self.roles if role not in self.optional]
 
-    def knows(self, name: str, role: str) -> bool:
-        return any(_plain(name) == _plain(known) for group in self.roles.get(role, ()) for known in group)
+    @property
+    def id_roles(self) -> Sequence[str]:
+        return ("id",) if self.free_text else ("query", "passage", "other")
 
-    def resolve(self, names: Sequence[str]) -> dict[str, int]:
-        """The column of each role. The error has no place yet."""
-        columns = {}
-        for role, groups in self.roles.items():
-            matches = ([i for i, name in enumerate(names) if _plain(name) in map(_plain, group)] for group in groups)
-            found = next(filter(None, matches), [])
-            if not self.unnamed:  # the user named it, perhaps to tell `_id` from `id`
-                found = [i for i in found if [[names[i]]] == groups] or found
-            flag = f", or name it with {self.flags[role]}" if role in self.flags else ""
-            if len(found) > 1:
-                raise InputError(
-                    f"{names[found[0]]!r} and {names[found[1]]!r} could each be the {role}; keep one{flag}"
-                )
-            if found:
-                columns[role] = found[0]
-            elif role not in self.optional:
-                shown = ", ".join(repr(name[:30]) for name in names[:8])
-                raise InputError(f"found no {role} among {shown or 'its keys'}; call it {groups[0][0]!r}{flag}")
-        # Pyserini's `contents` is all that it indexes; a title beside it is already in it.
-        if "title" in columns and _plain(names[columns.get("text", 0)]) == "contents":
-            del columns["title"]
-        return columns
+    def role_of(self, name: str) -> str | None:
+        return self._roles_by_name.get(plain_name(name))
+
+    def offer(self, setting: str, cure: str) -> str:
+        """`cure`, with the flag in place of `{}`, if the command has a flag for this setting of this file."""
+        return cure.format(self.flags[setting]) if setting in self.flags else ""
+
+    @cached_property
+    def _roles_by_name(self) -> dict[str, str]:
+        return {plain_name(name): role for role, groups in self.roles.items() for group in groups for name in group}
 
 
 _DOCUMENT_ID = ("docid", "docno", "pid", "passage_id", "document_id", "corpus_id")
 _QUERY_ID = ("query_id", "qid", "topic_id")
-_PASSAGE = [["text", "passage", "body", "content", "document", "passage_text"]]
-_QUERY = ["query", "question", "query_text"]
-_FLAGS = {"id": "--id-column", "text": "--text-column"}
+_PASSAGE = ("text", "passage", "body", "content", "document", "passage_text")
+_QUERY = ("query", "question", "query_text")
+_GRADE = ("relevance", "rel", "grade", "label", "judgment", "is_selected", "is_relevant", "relevant")
+# A column of one of these names may hold a list, of texts or of records. Each item makes a pair.
+POSITIVES = ("positive", "positives", "pos", "positive_passages", "positive_ctxs")
+_JUDGED = {"query": [_QUERY_ID, ["query", "topic"]], "passage": [_DOCUMENT_ID, ["doc", "document", "passage"]]}
 
 COLLECTION = Schema(
     "passages",
-    {"id": [["id", *_DOCUMENT_ID]], "text": [["contents"], *_PASSAGE], "title": [["title"]]},
+    {"id": [["id", *_DOCUMENT_ID]], "text": [["contents"], _PASSAGE, ["segment"]], "title": [["title"]]},
     optional=["title"],
-    unnamed={2: ["id", "text"]},
-    free_text=True,
-    flags=_FLAGS,
+    positions={2: ["id", "text"]},
 )
 TOPICS = Schema(
     "topics",
     {"id": [["id", *_QUERY_ID]], "text": [["text", "contents", *_QUERY], ["title"]]},
     optional=[],
-    unnamed={2: ["id", "text"]},
-    free_text=True,
-    flags=_FLAGS,
+    positions={2: ["id", "text"]},
+    max_records=2_000_000,
+    max_characters=250_000_000,
 )
+# Click logs have many more queries than anyone would write a run for.
+TRAINING_QUERIES = replace(TOPICS, max_records=20_000_000, max_characters=1_000_000_000)
 PAIRS = Schema(
     "pairs",
     {
         "query": [_QUERY, ["anchor"]],
-        "text": [["passage", "positive"], ["contents"], *_PASSAGE, ["context"], ["answer"]],
+        "text": [POSITIVES, ["passage"], ["contents"], _PASSAGE, ["context"], ["answer"]],
         "title": [["title"]],
         "count": [["count", "clicks", "click_count", "frequency"]],
-        "grade": [["relevance", "grade", "label", "rel"], ["score"]],
+        "grade": [_GRADE, ["score"]],
     },
     optional=["title", "count", "grade"],
-    unnamed={2: ["query", "text"], 3: ["query", "text", "count"]},
-    free_text=True,
+    positions={2: ["query", "text"], 3: ["query", "text", "count"]},
+    max_records=50_000_000,
 )
-_JUDGED = {"query": [_QUERY_ID, ["query", "topic"]], "passage": [_DOCUMENT_ID, ["doc", "document", "passage"]]}
 QRELS = Schema(
     "judgments",
-    {**_JUDGED, "grade": [["relevance", "rel", "grade", "label", "judgment"], ["score"]]},
+    {**_JUDGED, "grade": [_GRADE, ["score"]]},
     optional=[],
-    unnamed={4: ["query", "", "passage", "grade"], 3: ["query", "passage", "grade"]},
+    positions={4: ["qid", "Q0", "docid", "grade"], 3: ["qid", "docid", "grade"]},
+    free_text=False,
+    max_records=30_000_000,
+)
+_TREC_RUN = ["qid", "Q0", "docid", "rank", "score", "tag"]
+RUN = Schema(
+    "hits",
+    {**_JUDGED, "rank": [["rank"]], "score": [["score"]], "rank or score": [["rank or score"]]},
+    optional=["rank", "score", "rank or score"],
+    positions={
+        6: _TREC_RUN,
+        5: _TREC_RUN[:5],
+        4: ["qid", "docid", "rank", "score"],  # ColBERT's
+        3: ["qid", "docid", "rank or score"],  # MS MARCO's has ranks, and many scripts write scores
+    },
     free_text=False,
 )
 TEACHER = Schema(
     "teacher scores",
-    {**_JUDGED, "score": [["score"]]},
-    optional=[],
+    {**_JUDGED, "score": [["score"]], "other": [["other docid"]], "other score": [["other score"]]},
+    optional=["other", "other score"],
     # A TREC run, or the triples with two scores that the published teacher's file has.
-    unnamed={6: ["query", "", "passage", "", "score", ""], 5: ["score", "other score", "query", "passage", "other"]},
-    free_text=False,
-)
-RUN = Schema(
-    "hits",
-    {**_JUDGED, "rank": [["rank"]], "score": [["score"]]},
-    optional=["rank", "score"],
-    unnamed={6: ["query", "", "passage", "rank", "score", ""], 3: ["query", "passage", "rank"]},
+    positions={6: _TREC_RUN, 5: ["score", "other score", "qid", "docid", "other docid"]},
     free_text=False,
 )

@@ -1,5 +1,6 @@
 """What a user may give as input: a file, a folder, `-`, an ir_datasets id or Python records."""
 
+import logging
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -7,15 +8,18 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from count2query.inputs import datasets, files, records
+from count2query.inputs import datasets, formats, records
+from count2query.inputs.formats import FileSpan
 from count2query.inputs.rows import Origin, Rows
 from count2query.inputs.schemas import Schema
 from expander.errors import InputError
+from expander.paths import user_path
 
 type Source = str | os.PathLike[str] | Iterable[Any]
 
 # What data tools and repositories leave beside the shards.
 _NOT_DATA = re.compile(r"[._].*|(readme|licen[cs]e)(\.\w+)?|thumbs\.db|desktop\.ini", re.IGNORECASE)
+log = logging.getLogger("count2query")
 
 
 @dataclass(frozen=True)
@@ -24,11 +28,59 @@ class Input:
 
     name: str
     schema: Schema
-    paths: list[Path]  # its files, in order; none if it is standard input, a data set or Python records
-    read: Callable[[], Iterator[Rows]]
+    _read: Callable[[], Iterable[Rows]]
+    paths: tuple[Path, ...] = ()  # its files, in order; none if it is standard input, a data set or Python records
+    is_text: bool = False  # so that it has an encoding
+    dataset: Any = None  # ir_datasets' object
+
+    def read(self) -> Iterator[Rows]:
+        """All of it, in order."""
+        batches = self._within_limits(self._read())
+        left_out: dict[str, None] = {}
+        for rows in self._first_of_each_id(batches) if self.schema.keep_first else batches:
+            left_out.update(dict.fromkeys(rows.left_out))
+            if rows.lines:
+                yield rows
+        self.report_left_out(left_out)
+
+    def report_left_out(self, names: Iterable[str]) -> None:
+        if listed := ", ".join(repr(name[:30]) for name in names):
+            cure = self.schema.offer("text", "; to use several columns, give {} for each")
+            log.warning("%s: the text in column %s is left out%s", self.name, listed, cure)
 
     def empty_error(self) -> InputError:
         return InputError(f"{self.name}: holds no {self.schema.kind}; check that it is the right file")
+
+    def _within_limits(self, batches: Iterable[Rows]) -> Iterator[Rows]:
+        schema, count, size = self.schema, 0, 0
+        for rows in batches:
+            count += len(rows.lines)
+            size += rows.size if schema.max_characters else 0
+            for used, limit, unit in (
+                (count, schema.max_records, schema.kind),
+                (size, schema.max_characters, "characters"),
+            ):
+                if limit and used > limit:
+                    raise InputError(f"{self.name}: is over the limit of {limit:,} {unit}; use a part of it")
+            yield rows
+
+    def _first_of_each_id(self, batches: Iterable[Rows]) -> Iterator[Rows]:
+        seen: set[str] = set()
+        repeats = 0
+        for rows in batches:
+            kept = []
+            for row, value in enumerate(rows.ids()):
+                if value not in seen:
+                    seen.add(value)
+                    kept.append(row)
+            repeats += len(rows.lines) - len(kept)
+            if repeats > max(10**6, 100 * len(seen)):
+                raise InputError(
+                    f"{self.name}: is nearly all repeats of {len(seen):,} ids; check which column is the id"
+                )
+            yield rows if len(kept) == len(rows.lines) else rows.take(kept)
+        if repeats:
+            log.warning("%s: %s records repeat an earlier id, and are left out", self.name, f"{repeats:,}")
 
 
 def resolve(source: Source | Input, schema: Schema) -> Input:
@@ -37,32 +89,44 @@ def resolve(source: Source | Input, schema: Schema) -> Input:
         return source
     if not isinstance(source, str | os.PathLike):
         origin = Origin("the records given", "record")
-        return Input(origin.name, schema, [], lambda: records.read_objects(_items(source), origin, schema))
+        return Input(origin.name, schema, lambda: records.read_objects(_items(source), origin, schema))
     name = os.fspath(source)
     if source == "-":
-        return Input(name, schema, [], lambda: files.read(files.Span("-", "-"), schema))
-    path = Path(source).expanduser()
+        span = FileSpan("standard input", "-")
+        return Input(span.name, schema, lambda: formats.read(span, schema), is_text=True)
+    path = user_path(source)
     if not name or not path.exists():
         dataset = datasets.load(name, schema)
-        return Input(name, schema, [], lambda: datasets.read(name, dataset, schema))
-    paths = _files_in(path)
-    return Input(name, schema, paths, lambda: (rows for path in paths for rows in files.read(whole(path), schema)))
+        return Input(name, schema, lambda: datasets.read(name, dataset, schema), dataset=dataset)
+
+    skipped: list[Path] = []
+    paths = tuple(_files_in(path, skipped))
+    if skipped:
+        names = ", ".join(str(entry.relative_to(path)) for entry in sorted(skipped)[:5])
+        log.info("%s: passing over %s%s", name, names, f" and {len(skipped) - 5:,} more" if skipped[5:] else "")
+
+    def read() -> Iterator[Rows]:
+        for path in paths:
+            yield from formats.read(whole(path), schema)
+
+    return Input(name, schema, read, paths, any(formats.is_text(path.name, schema) for path in paths))
 
 
-def whole(path: Path) -> files.Span:
-    return files.Span(str(path), str(path.absolute()))
+def whole(path: Path) -> FileSpan:
+    return FileSpan(str(path), str(path.absolute()))
 
 
-def _files_in(path: Path) -> list[Path]:
+def _files_in(path: Path, skipped: list[Path]) -> list[Path]:
     if not path.is_dir():
         return [path]
     found = []
     for folder, folders, names in path.walk(on_error=_raise):
+        skipped += [folder / name for name in folders + names if _NOT_DATA.fullmatch(name)]
         folders[:] = [name for name in folders if not _NOT_DATA.fullmatch(name)]
         found += [folder / name for name in names if not _NOT_DATA.fullmatch(name)]
     if not found:
         raise InputError(f"{path}: this folder holds no data files; check the path")
-    return [inner for entry in sorted(found) for inner in _files_in(entry)]  # an entry may link to a folder
+    return [inner for entry in sorted(found) for inner in _files_in(entry, skipped)]  # an entry may link to a folder
 
 
 def _items(source: Any) -> Iterable[Any]:

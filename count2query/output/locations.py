@@ -3,12 +3,10 @@
 import os
 import re
 from dataclasses import dataclass
-from pathlib import Path
 
 from expander import manifest
 from expander.errors import InputError
-
-type Location = str | os.PathLike[str]
+from expander.paths import Location, user_path
 
 
 @dataclass(frozen=True)
@@ -21,7 +19,7 @@ class FolderKind:
 
 
 def check_replaceable(location: Location, kind: FolderKind, overwrite: bool) -> None:
-    target = Path(location).expanduser()
+    target = user_path(location)
     beside = target.resolve().parent
     if (beside / manifest.INDEX_MANIFEST).exists() or all(
         (beside / name).exists() for name in (manifest.SHARDS_MANIFEST, manifest.EMPTY_PASSAGES)
@@ -42,5 +40,7 @@ def check_replaceable(location: Location, kind: FolderKind, overwrite: bool) -> 
             raise InputError(
                 f"{location}: holds {name}, which is no part of {kind.name}; move that, or name another folder"
             )
+    if not os.access(target, os.W_OK):
+        raise InputError(f"{location}: is read-only; name another folder, or make this one writable")
     if not overwrite:
         raise InputError(f"{location}: already holds {kind.name}; give --overwrite to replace it")

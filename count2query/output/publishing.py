@@ -3,15 +3,19 @@
 import os
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
-from count2query.output import disk
-from count2query.output.locations import FolderKind, Location, check_replaceable
+from xopen import xopen
+
+from count2query.output import disk, file_kinds
+from count2query.output.file_kinds import FileKind
+from count2query.output.locations import FolderKind, check_replaceable
 from count2query.output.work_folder import PARTS, PREVIOUS, STAGED, locked
 from expander.errors import InputError
+from expander.paths import Location, user_path
 
 
 @dataclass(frozen=True)
@@ -22,7 +26,7 @@ class Workspace:
 
 @contextmanager
 def folder(location: Location, kind: FolderKind, overwrite: bool) -> Iterator[Workspace]:
-    target = Path(location).expanduser().resolve()
+    target = user_path(location).resolve()
     if os.path.ismount(target) or Path.cwd().is_relative_to(target):
         raise InputError(
             f"{location}: is a mount point or the current folder, which cannot be swapped; name a folder in it"
@@ -39,9 +43,9 @@ def folder(location: Location, kind: FolderKind, overwrite: bool) -> Iterator[Wo
 
 
 @contextmanager
-def file(location: Location, inputs: Sequence[object] = ()) -> Iterator[IO[bytes]]:
-    """`inputs` are paths that the output must not destroy or land inside."""
-    path = Path(location).expanduser()
+def file(location: Location, kind: FileKind, inputs: Sequence[object] = ()) -> Iterator[IO[bytes]]:
+    """`inputs` are paths that the output must not destroy or land inside. It is compressed if its name says so."""
+    path = user_path(location)
     if location == "-" or str(path) == "/dev/stdout":
         yield sys.stdout.buffer
         sys.stdout.buffer.flush()
@@ -54,14 +58,22 @@ def file(location: Location, inputs: Sequence[object] = ()) -> Iterator[IO[bytes
         return
     target = path.resolve()
     for given in inputs:
-        if isinstance(given, str | os.PathLike) and target.is_relative_to(Path(given).expanduser().resolve()):
+        if isinstance(given, str | os.PathLike) and target.is_relative_to(user_path(given).resolve()):
             raise InputError(f"{location}: would change the input {given}; name another output")
     with locked(target, location) as work:
-        with (work / STAGED).open("wb") as stream:
-            yield stream
+        file_kinds.check_replaceable(target, location, kind)
+        with (work / STAGED).open("wb") as stream, _compressing(stream, path.suffix.lower()[1:]) as out:
+            yield out
+        file_kinds.check_replaceable(target, location, kind)  # someone may have put a file there meanwhile
         disk.sync(work / STAGED)
         disk.keep_mode(target, work / STAGED)
         (work / STAGED).replace(target)
+
+
+def _compressing(stream: IO[bytes], suffix: str) -> AbstractContextManager[IO[bytes]]:
+    return (
+        xopen(stream, "wb", threads=0, format=suffix) if suffix in ("gz", "bz2", "xz", "zst") else nullcontext(stream)
+    )
 
 
 def _switch(staged: Path, target: Path, previous: Path) -> None:

@@ -23,7 +23,7 @@ def lines(results: Mapping[str, Hits], output_format: str) -> bytes:
 
 def _topic_lines(qid: str, hits: Hits, output_format: str) -> bytes:
     """All of a topic's lines are formatted by one `%`, which takes half the time of one for each line."""
-    values: list[Any] = hits.encoded_ids.tolist()
+    values: list[Any] = hits.joined_ids.split()
     if output_format == "trec":
         ids, values = values, [None] * (2 * len(hits))
         values[::2], values[1::2] = ids, falling_scores(hits.scores).tolist()

@@ -9,8 +9,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TypeGuard
 
-from count2query.output.locations import Location
 from expander.errors import InputError, Interrupted
+from expander.paths import Location
 
 _LOCK, STAGED, PREVIOUS, PARTS = "lock", "staged", "previous", "parts"
 
@@ -60,6 +60,13 @@ def _lock(work: Path, location: Location) -> int:
             except BlockingIOError:
                 os.close(descriptor)
                 raise InputError(f"{location}: another job is writing it; wait for that one to end") from None
+            except OSError as error:  # Lustre and some NFS mounts have no locks
+                os.close(descriptor)
+                (work / _LOCK).unlink()
+                with suppress(OSError):
+                    work.rmdir()
+                problem = f"its file system cannot lock a file ({error.strerror}), so a second job could spoil it"
+                raise InputError(f"{location}: {problem}; write it on another disk, and then move it") from error
             if os.fstat(descriptor).st_nlink:
                 return descriptor
             os.close(descriptor)

@@ -1,6 +1,5 @@
 """The pass that `expand` and `index` share: a collection goes through a table, a part at a time."""
 
-import socket
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass
 from itertools import compress
@@ -12,11 +11,11 @@ from count2query.execution.parts import Part
 from count2query.execution.tasks import FinishedPart
 from count2query.execution.workers import WorkerNeeds, Workers
 from count2query.inputs.sources import Input
-from count2query.output.locations import Location
-from count2query.passes import unique_ids
+from count2query.passes import recording
 from expander.errors import InputError
 from expander.expansion.quantising import QuantisedBatch, quantise
 from expander.manifest import TABLE_FOLDER, ExpansionSettings, Totals
+from expander.paths import Location
 from expander.tables import files as table_files
 from expander.tables.table import Table
 
@@ -59,11 +58,12 @@ class ExpansionJob:
         """`task` returns its part's `totals`, and more. `check_count` sees the documents so far, and may raise."""
         workers.check(WorkerNeeds(parts_folder, collection.paths, self.table.analyzer, java))
         parts, size = tasks.split(collection, workers, parts_folder)
-        finished, totals = [], Totals()
-        for part in tasks.run(
+        running = tasks.run(
             task, parts, self, settings=asdict(self.settings), workers=workers, folder=parts_folder,
             label="passages", total=size,
-        ):  # fmt: skip
+        )  # fmt: skip
+        finished, totals = [], Totals()
+        for part in recording.checked(running, collection):
             finished.append(part)
             totals += Totals(**part.result["totals"])
             check_count(totals.documents)
@@ -71,7 +71,6 @@ class ExpansionJob:
             raise InputError(f"{collection.name}: no passage holds a word; check which column is the text")
         if not totals.documents:
             raise collection.empty_error()
-        unique_ids.check([part.folder for part in finished])
         return finished, totals
 
 
@@ -79,8 +78,7 @@ class ExpandedPart:
     """A part's batches, to be gone through once. `totals` and `empty_ids` grow on the way."""
 
     def __init__(self, part: Part, folder: Path, job: ExpansionJob) -> None:
-        job.settings.checked_analyzer(Path(socket.gethostname()))  # a worker may have joined since the job began
-        self._rows, self._job = unique_ids.read_and_record(part, folder), job
+        self._rows, self._job = recording.read_and_record(part, folder), job
         self.totals, self.empty_ids = Totals(), list[str]()
 
     def __iter__(self) -> Iterator[QuantisedBatch]:

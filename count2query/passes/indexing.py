@@ -1,25 +1,28 @@
 """The pass that `index` makes: each part of a collection, or each shard, becomes Lucene segments."""
 
 import shutil
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import asdict
+from itertools import batched
 from pathlib import Path
 from typing import Any
+
+import orjson
 
 from count2query.execution import tasks
 from count2query.execution.parts import Part
 from count2query.execution.workers import WorkerNeeds, Workers
-from count2query.inputs.rows import Rows
-from count2query.inputs.schemas import COLLECTION
-from count2query.inputs.sources import Input, resolve
-from count2query.passes import unique_ids
+from count2query.inputs.rows import Origin, Rows
+from count2query.inputs.sources import Input
+from count2query.passes import recording
 from count2query.passes.expansion import ExpandedPart, ExpansionJob
 from expander.shards.folder import Shard, ShardFolder
 from lucene_fields import segments
 from lucene_fields.index import IndexFolder, NewSegments, check_fits
 
 _SEGMENTS = "segments"  # in a part's folder
+_IDS_AT_ONCE = 1024
 
 # The segments, and their passages' ids, which are read only if they are needed.
 type Indexed = tuple[NewSegments, Iterable[Rows]]
@@ -32,7 +35,7 @@ def index_collection(
     if base:
         base.check_appendable(job.settings)
     finished, totals = job.run(_index_part, collection, workers, parts_folder, java=True, check_count=check_fits)
-    ids = (rows for part in finished for rows in unique_ids.recorded(part.folder))
+    ids = (rows for part in finished for rows in recording.recorded_ids(part.folder))
     return NewSegments([part.folder / _SEGMENTS for part in finished], job.settings, totals), ids
 
 
@@ -60,8 +63,14 @@ def index_shards(
         folder=parts_folder, label="shards", total=sum(shard.size for shard in shards),
     )  # fmt: skip
     new = NewSegments([part.folder / _SEGMENTS for part in finished], manifest.settings, manifest.totals)
-    schema = COLLECTION.with_options(id="id", text="body")
-    return new, (rows for path in [*paths, folder.empty_passages] for rows in resolve(path, schema).read())
+    return new, (rows for path in [*paths, folder.empty_passages] for rows in _ids_in(path))
+
+
+def _ids_in(shard: Path) -> Iterator[Rows]:
+    with shard.open("rb") as lines:
+        for batch in batched(enumerate(lines, 1), _IDS_AT_ONCE):
+            ids = [orjson.loads(line)["id"] for _, line in batch]
+            yield Rows(Origin(str(shard)), [number for number, _ in batch], {"id": ids})
 
 
 def _index_shard(shard: Shard, folder: Path, threads_per_process: int) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from count2query.execution import tasks
 from count2query.execution.parts import Part
 from count2query.execution.workers import WorkerNeeds, Workers
 from count2query.inputs.sources import Input
-from count2query.passes import unique_ids
+from count2query.passes import recording
 from expander import json_files
 from expander.analysis.analyzer import Analyzer, encodable
 from expander.analysis.word_cache import WordCache
@@ -40,17 +40,16 @@ def scan(collection: Input, request: ScanRequest, workers: Workers, folder: Path
     workers.check(WorkerNeeds(folder, collection.paths, request.analyzer))
     parts, size = tasks.split(collection, workers, folder)
     settings = [request.analyzer.describe(), json_files.digest(sorted(request.judged_ids)), request.sample_size]
-    found, part_folders, sample = CollectionScan(), [], list[list[Any]]()
-    for part_folder, result in tasks.run(
+    running = tasks.run(
         _scan_part, parts, request, settings=settings, workers=workers, folder=folder, label="passages", total=size
-    ):
+    )
+    found, sample = CollectionScan(), list[list[Any]]()
+    for _, result in recording.checked(running, collection):
         found.frequencies.add(DocumentFrequencies(result["documents"], result["frequencies"]))
         found.judged.update(result["judged"])
         sample = sorted(sample + result["sample"])[: request.sample_size]
-        part_folders.append(part_folder)
     if not found.frequencies.documents:
         raise collection.empty_error()
-    unique_ids.check(part_folders)
     found.sample = [text for _, text in sample]
     return found
 
@@ -60,14 +59,14 @@ def _scan_part(part: Part, folder: Path, request: ScanRequest) -> dict[str, Any]
     judged, sample = {}, list[tuple[int, str]]()
     # Three times its share of the sample, in case this part's passages are shorter than the others'.
     keep = min(request.sample_size, math.ceil(3 * request.sample_size * part.share) + 1000)
-    for rows in unique_ids.read_and_record(part, folder):
+    for rows in recording.read_and_record(part, folder):
         ids, texts = rows.columns["id"], list(map(encodable, rows.texts()))
         encoded = words.encode(texts)
         frequencies = grown(frequencies, words.vocabulary.size)
         documents += add_frequencies(encoded, frequencies)
         judged.update({docid: text for docid, text in zip(ids, texts, strict=True) if docid in request.judged_ids})
         if keep:
-            sample += zip(unique_ids.hash_ids(ids).tolist(), texts, strict=True)
+            sample += zip(recording.hash_ids(ids).tolist(), texts, strict=True)
             if len(sample) > 2 * keep:
                 sample = heapq.nsmallest(keep, sample)
     return {

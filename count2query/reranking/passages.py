@@ -6,9 +6,9 @@ from itertools import batched
 
 from count2query.execution.progress import progress
 from count2query.inputs.sources import Input
-from count2query.output.locations import Location
 from count2query.searcher import Searcher
 from expander.errors import InputError
+from expander.paths import Location
 
 
 @dataclass(frozen=True)

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from count2query.output.locations import Location
 from count2query.reranking import layout as layouts
 from count2query.reranking.encoding import Encoder
 from count2query.reranking.layout import DEFAULT_MODEL, Layout
 from expander.errors import InputError, require
+from expander.paths import Location
 
 PRECISIONS = ("auto", "full")
 _TOKENS_AT_ONCE = {"cpu": 1024, "other": 32_768}  # on a CPU, few enough to stay in its cache

@@ -73,5 +73,5 @@ def reranked(ranking: Ranking, depth: int, logits: NDArray[np.float32]) -> Itera
     for qid, ids in ranking.items():
         top = logits[start : start + min(depth, len(ids))].astype(np.float64)
         scores = np.concatenate([top, top.min() - 1 - np.arange(len(ids) - len(top)) / len(ids)])
-        yield qid, Hits(np.array([docid.encode() for docid in ids]), scores)[np.argsort(-scores, kind="stable")]
+        yield qid, Hits.of(ids, scores)[np.argsort(-scores, kind="stable")]
         start += len(top)

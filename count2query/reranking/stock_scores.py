@@ -12,6 +12,7 @@ from count2query.output.locations import FolderKind
 from count2query.reranking.layout import Layout
 from count2query.reranking.passages import Passages
 from expander import json_files
+from expander.paths import user_path
 from lucene_fields import stock
 from lucene_fields.index import LUCENE_FILE_PATTERN
 from lucene_fields.reader import IndexReader
@@ -34,7 +35,7 @@ def bm25(
 
 def _stock_index(passages: Passages) -> Path:
     index = passages.searcher.index_dir.resolve()
-    folder = Path(passages.bm25_index or index.with_name(f"{index.name}.stock-bm25")).expanduser()
+    folder = user_path(passages.bm25_index or index.with_name(f"{index.name}.stock-bm25"))
     collection = passages.collection
     stats = [(path.stat().st_size, path.stat().st_mtime_ns) for path in collection.paths] if collection else []
     stamp = json_files.digest([asdict(passages.searcher.manifest), stats, ascii(collection and collection.schema)])

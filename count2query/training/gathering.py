@@ -3,11 +3,13 @@
 import logging
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from count2query.execution.workers import Workers
-from count2query.inputs import labels
+from count2query.inputs import datasets, labels
+from count2query.inputs.pairs import read_pairs
 from count2query.inputs.sources import Input
 from count2query.passes.scan import CollectionScan, ScanRequest, scan
 from expander.analysis.analyzer import Analyzer
@@ -36,28 +38,44 @@ class _PairTexts:
         self.links += self.query_numbers[query_key], passage_number, count
 
 
+class PairsFile(NamedTuple):
+    pairs: Input
+    collection: Input | None = None
+    min_grade: float | None = None
+
+
+class JudgedQueries(NamedTuple):
+    collection: Input
+    queries: Input
+    qrels: Input
+    min_grade: float | None = None
+
+
 @dataclass(frozen=True)
 class PairGatherer:
-    """Each method returns the pairs, and the texts of their passages."""
-
     analyzer: Analyzer
     sample_size: int  # so many passages of the collection come too, in no pair
     workers: Workers
     parts_folder: Path
 
-    def from_pairs(self, pairs: Input, collection: Input | None) -> tuple[TrainingPairs, list[str]]:
+    def gather(self, given: PairsFile | JudgedQueries) -> tuple[TrainingPairs, list[str]]:
+        """The pairs, and the texts of their passages."""
+        return self._from_pairs(*given) if isinstance(given, PairsFile) else self._from_judgments(*given)
+
+    def _from_pairs(
+        self, pairs: Input, collection: Input | None, min_grade: float | None
+    ) -> tuple[TrainingPairs, list[str]]:
         texts = _PairTexts()
-        for query, passage, count in labels.read_pairs(pairs):
+        for query, passage, count in read_pairs(pairs, min_grade):
             texts.add(query, query, passage, count)
         if not texts.links:
-            raise pairs.empty_error()
+            raise pairs.empty_error() if min_grade is None else _none_relevant(pairs, min_grade)
         return self._encode(texts, self._scan(collection, set()) if collection else None)
 
-    def from_judgments(self, collection: Input, queries: Input, qrels: Input) -> tuple[TrainingPairs, list[str]]:
-        topics, graded = labels.read_topics(queries), labels.read_qrels(qrels)
-        relevant = [(qid, docid) for qid, grades in graded.items() for docid, grade in grades.items() if grade > 0]
-        if not relevant:
-            raise InputError(f"{qrels.name}: has no grade above 0; training needs relevant passages")
+    def _from_judgments(
+        self, collection: Input, queries: Input, qrels: Input, min_grade: float | None
+    ) -> tuple[TrainingPairs, list[str]]:
+        topics, relevant = labels.read_topics(queries), _relevant(qrels, min_grade)
         relevant = _keep_known(relevant, 0, topics, qrels.name, f"queries that are not in {queries.name}")
         found = self._scan(collection, {docid for _, docid in relevant})
         relevant = _keep_known(relevant, 1, found.judged, qrels.name, f"passages that are not in {collection.name}")
@@ -75,6 +93,25 @@ class PairGatherer:
         links = np.array(texts.links, np.int64).reshape(-1, 3)
         frequencies = found.frequencies if found else None
         return TrainingPairs.encode(self.analyzer, texts.queries, passages, links, frequencies), passages
+
+
+def _relevant(qrels: Input, min_grade: float | None) -> list[Judgment]:
+    """A named data set has its own threshold. In any other, a grade above 0 is relevant."""
+    threshold = datasets.min_grade(qrels.name, qrels.dataset) if min_grade is None else min_grade
+    least = 1 if threshold is None else threshold
+    graded = labels.read_qrels(qrels)
+    relevant = [(qid, docid) for qid, grades in graded.items() for docid, grade in grades.items() if grade >= least]
+    if not relevant:
+        raise _none_relevant(qrels, least)
+    grades_used = {graded[qid][docid] for qid, docid in relevant}
+    if threshold is None and len(grades_used) > 1:
+        span = f"grades {min(grades_used)} to {max(grades_used)}"
+        log.info("%s: %s all count as relevant; --min-grade leaves out the lower ones", qrels.name, span)
+    return relevant
+
+
+def _none_relevant(source: Input, least: float) -> InputError:
+    return InputError(f"{source.name}: has no grade of {least:g} or more; training needs relevant passages")
 
 
 def _keep_known(judgments: list[Judgment], side: int, known: dict[str, str], qrels: str, lost: str) -> list[Judgment]:

@@ -67,6 +67,8 @@ def choose(scores: dict[str, float], queries: int, named: str | None) -> str:
     figures = "   ".join(f"{name} {score:.4f}" for name, score in scores.items())
     log.info("RR@10 on %s held-out queries:   %s", f"{queries:,}", figures)
     method = named or max(TRAINERS, key=scores.__getitem__)
+    if not scores[method]:
+        raise InputError(f"{method} finds no held-out query's passage; check that each query is beside its own passage")
     if scores[method] < scores["BM25"] and named is None:
         raise InputError(
             "neither method beats BM25 on the held-out pairs; give more pairs, or name a --method to write one anyway"

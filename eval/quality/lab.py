@@ -14,7 +14,7 @@ import count2query
 from count2query.execution.workers import thread_count
 from count2query.inputs import runs
 from count2query.measures.scores import Judge, Scores
-from count2query.output import publishing
+from count2query.output import file_kinds, publishing
 from eval import stock
 from eval.data import Data
 from eval.quality import variants
@@ -58,7 +58,7 @@ class Lab:
             else:
                 run, postings, note = self._stock([*system.anserini, "-hits", str(hits)], data, split), None, ""
             scores = Judge(data.qrels(split), measures).score(run, data.name)
-            with publishing.file(output) as out:
+            with publishing.file(output, file_kinds.FIGURES) as out:
                 out.write(
                     json.dumps([{name: list(values) for name, values in scores.items()}, postings, note]).encode()
                 )

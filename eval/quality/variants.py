@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from count2query.execution.workers import Workers
-from count2query.inputs.schemas import COLLECTION, QRELS, TOPICS
+from count2query.inputs.schemas import COLLECTION, QRELS, TRAINING_QUERIES
 from count2query.inputs.sources import resolve
-from count2query.training.gathering import PairGatherer
+from count2query.training.gathering import JudgedQueries, PairGatherer
 from eval.data import Data
 from expander.analysis.words import Stems
 from expander.kernels.arrays import Array
@@ -45,10 +45,10 @@ def train(
 ) -> None:
     """The `control` uses no query: each training passage stands in for its own. `exponents` are alpha and beta."""
     analyzer = Stems()
-    labels = resolve(data.queries_source("train"), TOPICS), resolve(data.qrels_source("train"), QRELS)
+    labels = resolve(data.queries_source("train"), TRAINING_QUERIES), resolve(data.qrels_source("train"), QRELS)
     with tempfile.TemporaryDirectory(dir=output.parent) as scratch, Workers() as workers:
         gatherer = PairGatherer(analyzer, 0, workers, Path(scratch))
-        pairs, passages = gatherer.from_judgments(resolve(data.collection, COLLECTION), *labels)
+        pairs, passages = gatherer.gather(JudgedQueries(resolve(data.collection, COLLECTION), *labels))
         if control:
             pairs = replace(pairs, queries=pairs.passages, query=pairs.passage)
         counts = counting.count(pairs, workers.map)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numba
+from llvmlite import binding as llvm
 
 from expander.cache import cache_folder
 
@@ -33,12 +34,14 @@ def inlined[F: Callable[..., Any]](function: F) -> F:
 
 @cache
 def _kernel_cache() -> Path:
-    """A folder named after all the sources of this package.
+    """A folder named after all the sources of this package, and after the machine.
 
     Numba notices a change to a kernel's own file only. But helpers and constants from other files are compiled
-    into the kernel too, so any change to the package must start a new cache.
+    into the kernel too, so any change to the package must start a new cache. And unlike machines that share a
+    home would write to the same files of Numba's at once, and could then load each other's code.
     """
-    digest = hashlib.sha256(f"bounds checks: {_config.BOUNDSCHECK}".encode())
+    processor = llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten(), _config.CPU_NAME, _config.CPU_FEATURES
+    digest = hashlib.sha256(repr((processor, numba.__version__, _config.BOUNDSCHECK)).encode())
     for source in sorted(Path(__file__).parent.parent.rglob("*.py")):
         digest.update(source.read_bytes())
     return Path(_config.CACHE_DIR or cache_folder(), f"kernels-{digest.hexdigest()[:16]}")

@@ -37,5 +37,5 @@ class Method(Weighting):
         return terms
 
     @abstractmethod
-    def reproduces(self, expected: WeightedTerms, expand: Callable[[int], WeightedTerms]) -> bool:
+    def reproduces(self, units: list[str], expected: WeightedTerms, expand: Callable[[int], WeightedTerms]) -> bool:
         """Whether a test vector holds. `expand(m)` expands its units with at most m new terms."""

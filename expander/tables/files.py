@@ -10,7 +10,7 @@ from expander import json_files
 from expander.analysis import registry as analyzers
 from expander.analysis.analyzer import Analyzer
 from expander.errors import InputError
-from expander.methods.counts.method import CountsMethod
+from expander.methods.counts.method import ROWS, CountsMethod
 from expander.methods.method import Method
 from expander.methods.registry import METHODS
 from expander.methods.votes_files import CURE
@@ -21,6 +21,7 @@ EXAMPLES = "examples.jsonl"
 FILE_NAMES = sorted({CONFIG, EXAMPLES, *(name for method in METHODS.values() for name in method.file_names)})
 FILE_PATTERN = "|".join(map(re.escape, FILE_NAMES))
 _NEWEST_FORMAT = max(method.format_version for method in METHODS.values())
+_PUBLISHED_KEYS = {"unit", "table", "background", "expansion", "scoring", "stats"}
 # Under `stats`, this key marks a table as ours. Other writers' key names are unknown, so none is read.
 _CHECKSUM = "count2query_sha256"
 
@@ -43,9 +44,14 @@ def read(folder: Path) -> TableContents:
         )
     config = json_files.read_object(folder / CONFIG, CURE)
     with json_files.reading(folder / CONFIG, CURE):
+        is_ours = isinstance(config.get("stats"), dict) and _CHECKSUM in config["stats"]
+        # What another program means by its format_version is unknown, so its files and keys say what it is.
+        if not is_ours and (folder / ROWS).exists() and config.keys() >= _PUBLISHED_KEYS:
+            return _read_published(folder)
         json_files.check_version(folder / CONFIG, config["format_version"], _NEWEST_FORMAT)
-        is_ours = isinstance(config["stats"], dict) and _CHECKSUM in config["stats"]
-        return _read_ours(folder, config) if is_ours else _read_published(folder)
+        if not is_ours:
+            raise ValueError(f"it has no checksum of ours, nor the published keys and {ROWS}")
+        return _read_ours(folder, config)
 
 
 def _read_ours(folder: Path, config: dict[str, Any]) -> TableContents:
@@ -62,7 +68,10 @@ def _read_published(folder: Path) -> TableContents:
     analyzer = _analyzer_shown_by(examples)
     # Its files lack an analyzer's parameters, so a copy of such a table is written anew, with them.
     files = {} if analyzer.parameters else _read_files(folder)
-    return TableContents(analyzer, CountsMethod.read(folder, None), examples, files=files)
+    method = CountsMethod.read(folder, None)
+    if not method.votes.rows:
+        raise InputError(f"{folder / ROWS}: holds no rows; {CURE}")
+    return TableContents(analyzer, method, examples, files=files)
 
 
 def write(table: TableContents, folder: Path) -> None:

@@ -51,10 +51,10 @@ class Table(TableContents):
     def new_terms(self, m: int | None) -> int:
         return self.method.new_terms if m is None else check_count("m", m, 0, MAX_NEW_TERMS)
 
-    def with_examples(self, passages: Sequence[str]) -> "Table":
+    def with_examples(self, passages: Sequence[str], seed: int = 0) -> "Table":
         """This table with test vectors, made from words of these passages."""
         examples = []
-        for text in verification.example_texts(self.analyzer, self.method.votes.terms, passages):
+        for text in verification.example_texts(self.analyzer, self.method.votes.terms, passages, seed):
             expansions = [(term, round(weight, 5)) for term, weight in self.expand(text)]
             examples.append(Example(text, self.method.units(self.analyzer.terms(text)), expansions))
         return replace(self, examples=examples, files={})
@@ -66,7 +66,7 @@ class Table(TableContents):
         def expand(m: int) -> WeightedTerms:
             return self._spelled(self._expander().expand_terms(example.units, m))
 
-        return self.method.reproduces(example.expansions, expand)
+        return self.method.reproduces(example.units, example.expansions, expand)
 
     def _spelled(self, batch: WeightedBatch) -> WeightedTerms:
         numbers = batch.exp_terms.values.tolist()

@@ -35,9 +35,9 @@ class Verification:
         return f"made with another Snowball release, so the rows for these words go unused: {', '.join(self.restemmed)}"
 
 
-def example_texts(analyzer: Analyzer, terms: Sequence[str], passages: Sequence[str]) -> list[str]:
+def example_texts(analyzer: Analyzer, terms: Sequence[str], passages: Sequence[str], seed: int) -> list[str]:
     """Strings of random words that the table knows, so that sharing a table shares no passage."""
-    rng, known = random.Random(0), set(terms)
+    rng, known = random.Random(seed), set(terms)
     sample = rng.sample(passages, min(len(passages), 500))
     words = [word for passage in sample for word in passage.split()[:200]]
     words = [word for word in words if (found := analyzer.terms(word)) and known.issuperset(found)]

@@ -1,8 +1,6 @@
 """Start Pyserini's JVM, or join the one that is running, and load the plugin into it."""
 
 import os
-import re
-import shlex
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,19 +9,10 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+from expander.analysis.analyzer import encodable
 from expander.errors import InputError
-from lucene_fields.runtime import jdk, plugin
+from lucene_fields.runtime import exceptions, jdk, options, plugin
 
-OPTIONS_VARIABLE = "COUNT2QUERY_JAVA_OPTIONS"
-WRITE_CURE = "check that the disk has room, and run the command again"
-# Our large arrays live long, so they skip the young generation, which can then be small enough to stay cached.
-_SERIAL_COLLECTOR = [
-    "-XX:+UseSerialGC",
-    "-XX:PretenureSizeThreshold=32k",
-    "-XX:TLABSize=32k",
-    "-XX:-ResizeTLAB",
-    "-Xmn32m",
-]
 _lock = threading.RLock()
 _owner: int | None = None  # the process that the JVM runs in
 
@@ -62,29 +51,28 @@ def _reflect(name: str) -> Any:
 class translating:
     """Turns a Java exception into one line that names `place`. A class, as it is on every query's path."""
 
-    def __init__(self, place: object, cure: str) -> None:
-        self._place, self._cure = place, cure
+    def __init__(self, place: object) -> None:
+        self._place = place
 
     def __enter__(self) -> None:
         start_java()
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
-        if not hasattr(error, "stacktrace"):
-            return
-        # The innermost cause is the one that names the fault.
-        trace = getattr(error, "stacktrace", None) or [str(error)]
-        cause = [trace[0], *(trace[i + 1] for i, line in enumerate(trace[:-1]) if line == "Caused by:")][-1]
-        cause, cure = cause.partition("\n")[0], self._cure
-        if "OutOfMemoryError" in cause:
-            cure = f"give Java more memory, as in {OPTIONS_VARIABLE}=-Xmx16g, or use fewer threads"
-        elif "IndexFormatTooNew" in cause:
-            cause, cure = "was built with a newer Lucene", "upgrade Pyserini, or build the index again"
-        raise InputError(f"{self._place}: {cause}; {cure}") from error
+        if error is not None and hasattr(error, "stacktrace"):
+            raise exceptions.translate(error, self._place) from error
 
 
 def path(location: Path) -> str:
     """Java keeps to the working folder that it started in, so it gets absolute paths only."""
-    return str(location.absolute())
+    absolute = str(location.absolute())
+    if encodable(absolute) != absolute:
+        raise InputError(f"{absolute}: is not UTF-8, so Java cannot open it; rename it, or name another place")
+    return absolute
+
+
+@cache
+def lucene_version() -> tuple[int, ...]:
+    return tuple(map(int, gateway().luceneVersion().split(".")))
 
 
 def anserini_jar() -> Path:
@@ -101,8 +89,9 @@ def _launch() -> None:
     import jnius_config
 
     if not jnius_config.vm_running:
-        os.environ["JAVA_HOME"] = str(jdk.find())
-        jnius_config.add_options(*_options(jnius_config.get_options()))
+        home = jdk.find()
+        os.environ["JAVA_HOME"] = str(home)
+        jnius_config.add_options(*options.checked_options(home, jnius_config.get_options()))
     with _utf8_locale():
         from pyserini.pyclass import autoclass
 
@@ -119,7 +108,7 @@ def _launch() -> None:
         "jdk.internal.loader.ClassLoaders$AppClassLoader", autoclass("java.lang.ClassLoader").getSystemClassLoader()
     )
     with _utf8_locale():
-        loader.appendToClassPathForInstrumentation(str(plugin.build(anserini_jar())))
+        loader.appendToClassPathForInstrumentation(path(plugin.build(anserini_jar())))
 
 
 @contextmanager
@@ -133,16 +122,3 @@ def _utf8_locale() -> Iterator[None]:
         del os.environ["LC_ALL"]
         if before is not None:
             os.environ["LC_ALL"] = before
-
-
-def _options(earlier: list[str]) -> list[str]:
-    """Ours, then the user's, which win. Two collectors would stop the JVM, so theirs replaces ours."""
-    own = shlex.split(os.environ.get(OPTIONS_VARIABLE, ""))
-    chosen = " ".join([*earlier, *own, *(os.environ.get(name, "") for name in ("JAVA_TOOL_OPTIONS", "_JAVA_OPTIONS"))])
-    options = ["-Xrs", "-XX:-UsePerfData"]  # -Xrs leaves Ctrl-C to Python
-    # Deep inlining gains our loops nothing, and compiling it takes a third of a short job's time.
-    options += ["-XX:FreqInlineSize=50", "-XX:InlineSmallCode=500", "-XX:MaxInlineLevel=6"]
-    if not re.search(r"\+Use\w+GC", chosen):
-        # Batch work wants throughput; the default collector's barriers and threads only cost it.
-        options += _SERIAL_COLLECTOR if (os.cpu_count() or 1) <= 4 else ["-XX:+UseParallelGC"]
-    return [*options, *own]

@@ -20,14 +20,7 @@ def build(anserini_jar: Path) -> Path:
     jar = cache_folder() / f"plugin-{hashlib.sha256(b'\0'.join(inputs)).hexdigest()[:16]}.jar"
     if zipfile.is_zipfile(jar):
         return jar
-    try:
-        jar.parent.mkdir(parents=True, exist_ok=True)
-        scratch = tempfile.TemporaryDirectory(dir=jar.parent)
-    except OSError as error:
-        raise InputError(
-            f"{jar.parent}: {error.strerror}; set XDG_CACHE_HOME to a folder that you can write"
-        ) from error
-    with scratch as folder:
+    with tempfile.TemporaryDirectory(dir=jar.parent) as folder:
         _compile(sources, anserini_jar, folder)
         with zipfile.ZipFile(Path(folder, jar.name), "w") as archive:
             for compiled in sorted(Path(folder).rglob("*.class")):

@@ -15,6 +15,7 @@ import count2query
 from count2query import InputError, Searcher
 from count2query.execution import cluster_sharing
 from expander.methods.counts import counting
+from lucene_fields.runtime import jvm
 from tests.support import COMMAND, ROOT, random_pairs, random_passages, snapshot, write_tsv
 
 QUERIES = [text for _, text in random_passages(99, 20)]
@@ -133,10 +134,11 @@ def test_a_repeated_id_is_found_across_workers(client, table, small_parts):
         ("expander.analysis.words", "Stems.stem", "lambda self, words: words", "has another stemmer"),
         (
             "lucene_fields.runtime.jvm",
-            "start_java",
+            "lucene_version",
             "lambda: setattr(jdk, 'MIN_VERSION', 99) or jdk.find()",
             "found no JDK",
         ),
+        ("lucene_fields.runtime.jvm", "lucene_version", "lambda: (10, 99)", "has a newer Lucene"),
         ("count2query.execution.cluster_checks", "os.access", "lambda *arguments: False", "cannot read"),
     ],
 )
@@ -164,3 +166,27 @@ def test_a_shared_value_is_loaded_once_and_only_if_unchanged(tmp_path):
         with pytest.raises(InputError, match="was changed"):
             pickle.loads(message)
     assert not os.listdir()
+
+
+def test_a_worker_that_turns_out_unfit_later_costs_no_finished_part(client, table, small_parts, monkeypatch):
+    def set_lucene(version):
+        client.run(
+            lambda: setattr(__import__("lucene_fields.runtime.jvm", fromlist=["_"]), "lucene_version", lambda: version)
+        )
+
+    def collection():
+        for number, passage in enumerate(random_passages(1, 9000)):
+            if number == 5000 and turns_unfit:
+                wait_for("*/result.json")
+                set_lucene((10, 99))
+            yield passage
+
+    turns_unfit = True
+    try:
+        with pytest.raises(InputError, match="has a newer Lucene"):
+            count2query.build_index(collection(), table, "index", scheduler=client)
+    finally:
+        set_lucene(jvm.lucene_version())
+    assert list(Path(".index.count2query/parts").glob("*/result.json"))
+    turns_unfit = False
+    assert count2query.build_index(collection(), table, "index", scheduler=client).documents == 9000

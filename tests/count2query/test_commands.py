@@ -12,6 +12,37 @@ from count2query.commands import index_msmarco as msmarco
 from count2query.inputs import datasets
 from tests.support import DEMO, ROOT, process, random_passages, snapshot, write_tsv
 
+PYSERINI_NAMES = [
+    "msmarco-passage-dev-subset",
+    "msmarco-v1-passage.dev",
+    "msmarco-v1-passage-dev",
+    "msmarco-passage.dev",
+    "msmarco-passage.dev-subset",
+    "msmarco-doc-dev",
+    "msmarco-doc.dev",
+    "msmarco-v2-passage.dev",
+    "msmarco-v2-passage.dev2",
+    "msmarco-v2-doc.dev",
+    "msmarco-v2-doc.dev2",
+    "dl19-passage",
+    "dl19-doc",
+    "dl20",
+    "dl20-passage",
+    "dl20-doc",
+    "dl21",
+    "dl21-doc",
+    "dl22-passage",
+    "dl22-doc",
+    "beir-v1.0.0-scifact-test",
+    "beir-v1.0.0-nfcorpus.test",
+    "beir-v1.0.0-trec-covid-test",
+    "beir-v1.0.0-cqadupstack-tex-test",
+    "beir-v1.0.0-webis-touche2020-test",
+    "beir-v1.0.0-dbpedia-entity-test",
+    "beir-v1.0.0-nq-test",
+    "beir-v1.0.0-climate-fever-test",
+]
+
 
 def register(name, split):
     files = DEMO / "collection.tsv", DEMO / f"queries.{split}.tsv", DEMO / f"qrels.{split}.txt"
@@ -57,7 +88,9 @@ def test_a_data_set_trains_the_same_table_as_its_files(cli, demo_table):
 
 def test_the_ms_marco_names_exist_in_ir_datasets():
     assert ir_datasets.load(msmarco.COLLECTION).has_docs()
-    assert all(ir_datasets.load(name).has_qrels() for name in [msmarco.TRAINING, *datasets.PYSERINI_NAMES.values()])
+    assert all(
+        ir_datasets.load(name).has_qrels() for name in [msmarco.TRAINING, *map(datasets.dataset_id, PYSERINI_NAMES)]
+    )
 
 
 @pytest.mark.parametrize("flags", [[], ["--train", "--method", "counts"]])
@@ -65,7 +98,7 @@ def test_index_msmarco_and_named_topics(flags, cli, demo_table, demo_index, monk
     monkeypatch.setattr(msmarco, "COLLECTION", register("local/train", "train"))
     monkeypatch.setattr(msmarco, "TRAINING", "local/train")
     monkeypatch.setattr(msmarco, "PUBLISHED_TABLE", str(demo_table))
-    monkeypatch.setitem(datasets.PYSERINI_NAMES, "dl20", register("local/test", "test"))
+    monkeypatch.setattr(datasets, "PYSERINI_NAMES", {"dl20": register("local/test", "test")})
     assert index_msmarco(flags) == 0
     cli("search --index indexes/msmarco-passage --topics dl20 --output named.run")
     cli(f"search --index {demo_index} --topics {DEMO}/queries.test.tsv --output files.run")

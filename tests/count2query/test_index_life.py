@@ -15,7 +15,7 @@ import count2query
 from count2query import InputError, Searcher, build_index
 from count2query.commands import index as index_job
 from count2query.output import disk, publishing
-from count2query.passes import unique_ids
+from count2query.passes import recording
 from expander.analysis.words import Stems
 from lucene_fields import segments
 from tests.support import COMMAND, process, random_pairs, random_passages, read_jsonl, snapshot, write_tsv
@@ -81,13 +81,13 @@ def test_a_failed_command_leaves_the_old_output(tail, old, table, refused, small
 
 
 def test_repeats_are_found_in_every_slice_and_equal_hashes_are_no_repeat(table, monkeypatch, small_parts):
-    monkeypatch.setattr(unique_ids, "_HASHES_AT_ONCE", 50)
+    monkeypatch.setattr(recording, "_HASHES_AT_ONCE", 50)
     rows = random_passages(3, 300)
     for docid, _ in rows[::30]:
         with pytest.raises(InputError, match=f"the id '{docid}' is also at"):
             count2query.expand(write_tsv(Path("c.tsv"), [*rows, (docid, "again")]), table, "out")
-    exact = unique_ids.hash_ids
-    monkeypatch.setattr(unique_ids, "hash_ids", lambda ids: exact(ids) % 7)
+    exact = recording.hash_ids
+    monkeypatch.setattr(recording, "hash_ids", lambda ids: exact(ids) % 7)
     assert count2query.expand(rows, table, "out").documents == 300
 
 
@@ -312,3 +312,60 @@ def test_shards_give_the_index_that_their_text_gives(table, small_parts):
     for searcher in Searcher("index"), Searcher("direct"):
         assert searcher.doc(odd[0][0]).raw() == odd[0][1]
         assert [hit.docid for hit in searcher.search("long" * 10_000)] == [odd[0][0]]
+
+
+def test_running_out_of_java_memory_keeps_the_finished_parts(table):
+    short, long = random_passages(1, 400), " ".join(f"w{i}" for i in range(2_500_000))
+    write_tsv(Path("c.tsv"), [*short, ("long", long)])
+    small_parts = (
+        "from count2query.execution import parts; parts.MIN_BYTES = parts.USUAL_BYTES = parts.MAX_BYTES = 9000"
+    )
+    command = [sys.executable, "-c", f"{small_parts}; from count2query.cli.main import script; script()", "index"]
+    command += ["--collection", "c.tsv", "--table", table, "--index", "index", "--threads", 1]
+    failed = process(*command, env={"COUNT2QUERY_JAVA_OPTIONS": "-Xmx48m"})
+    assert (failed.returncode, failed.stderr.count("\n")) == (1, 1), failed.stderr
+    assert "give Java more memory" in failed.stderr
+    Path("kept").hardlink_to(next(Path(".index.count2query/parts").glob("*-0-*/segments/*.doc")))
+    assert process(*command).returncode == 0
+    assert any(path.samefile("kept") for path in Path("index").glob("*.doc"))
+
+
+def test_a_searcher_that_is_dropped_is_closed(old):
+    def mapped_files():
+        return Path("/proc/self/maps").read_text().count(str(Path("index").absolute()))
+
+    searcher = Searcher("index")
+    assert mapped_files() > 0
+    del searcher
+    for _ in range(50):
+        Searcher("index").search("w1")
+    assert mapped_files() == 0
+
+
+def test_closing_lets_running_searches_end_and_refuses_later_ones(old):
+    def search_until_closed(searcher):
+        with pytest.raises(InputError, match="this searcher is closed"):
+            while True:
+                assert list(searcher.batch_search(QUERIES, QUERIES, 50).values()) == old
+
+    with ThreadPoolExecutor(3) as pool:
+        for _ in range(20):
+            searcher = Searcher("index")
+            running = [pool.submit(search_until_closed, searcher) for _ in range(3)]
+            searcher.search("w1")
+            searcher.close()
+            for future in running:
+                future.result()
+
+
+def test_a_fault_of_ours_is_not_blamed_on_the_index(old):
+    with pytest.raises(InputError, match=r"IllegalArgumentException.*a fault in count2query") as error:
+        Searcher("index").reader.stored(10**6)
+    assert "damaged" not in str(error.value)
+
+
+def test_one_long_id_adds_only_its_own_bytes_to_the_hits(table):
+    ids = ["x" * 500, *map(str, range(999))]
+    build_index([(docid, "w1") for docid in ids], table, "index")
+    [hits] = Searcher("index").batch_search(["w1"], ["q"], 1000).values()
+    assert hits.joined_ids == " ".join([*sorted(ids), ""]).encode()

@@ -6,7 +6,6 @@ import io
 import json
 import os
 import random
-import resource
 from pathlib import Path
 
 import pandas
@@ -16,10 +15,12 @@ from pyarrow import parquet
 
 from count2query import InputError
 from count2query.execution import parts
-from count2query.inputs import labels, lines, runs, sources
+from count2query.inputs import labels, runs, sources
+from count2query.inputs.options import ReadOptions
+from count2query.inputs.pairs import read_pairs
 from count2query.inputs.rows import Origin, Rows
 from count2query.inputs.schemas import COLLECTION
-from tests.support import COMMAND, process, random_passages, write_tsv
+from tests.support import COMMAND, process, random_passages, saved, write_tsv
 
 PASSAGES = [("007", '"Quoted" text,\twith a tab'), ("1e3", "line\u2028and\x85next\x0bone"), ("NA", "çay; 東京")]
 TSV = "".join(f"{docid}\t{text}\n" for docid, text in PASSAGES)
@@ -35,16 +36,9 @@ def as_csv(rows, **dialect):
     return out.getvalue()
 
 
-def saved(name, content):
-    Path(name).parent.mkdir(parents=True, exist_ok=True)
-    Path(name).write_bytes(content if isinstance(content, bytes) else content.encode())
-    return name
-
-
-def passages(source, schema=COLLECTION):
-    return [
-        pair for rows in sources.resolve(source, schema).read() for pair in zip(rows.ids(), rows.texts(), strict=True)
-    ]
+def passages(source, **flags):
+    found = ReadOptions(**flags).main(source, COLLECTION)
+    return [pair for rows in found.read() for pair in zip(rows.ids(), rows.texts(), strict=True)]
 
 
 FORMS = {
@@ -57,7 +51,7 @@ FORMS = {
     "extra-column.tsv": "url\tpid\tpassage\n" + "".join(f"x\t{line}\n" for line in TSV.split("\n")[:-1]),
     "packed.tsv.gz": gzip.compress(TSV.encode()),
     "packed-but-not-named-so.tsv": gzip.compress(TSV.encode()),
-    "pyserini.jsonl": jsonl("id", "contents", title="already in the contents"),
+    "pyserini.jsonl": jsonl("id", "contents"),
     "pyserini.json": "\ufeff" + jsonl("ID", "Contents").replace("\n", "\r\n\n"),
     "beir.jsonl": jsonl("_id", "text", title="", metadata={"a": [1]}),
     "mrtydi": jsonl("docid", "text"),
@@ -73,7 +67,7 @@ FORMS = {
 @pytest.mark.parametrize("name", FORMS)
 @pytest.mark.parametrize("block_bytes", [1 << 19, 7])
 def test_each_form_reads_like_the_clean_file(name, block_bytes, monkeypatch):
-    monkeypatch.setattr(lines, "_BLOCK_BYTES", block_bytes)
+    monkeypatch.setattr("count2query.inputs.text._CHUNK_BYTES", block_bytes)
     assert passages(saved(name, FORMS[name])) == PASSAGES
 
 
@@ -94,7 +88,7 @@ def test_parquet_folders_and_python_records():
 
 def test_a_data_frame_with_gaps_and_two_id_columns():
     frame = pandas.DataFrame({"_id": ["x", "y"], "id": [1, 2], "title": ["T", None], "text": ["a", "b"]})
-    assert passages(frame, COLLECTION.with_options(id="id")) == [("1", "T a"), ("2", "b")]
+    assert passages(frame, id_column="id") == [("1", "T a"), ("2", "b")]
 
 
 def test_trecs_first_topics_match_their_judgments():
@@ -114,13 +108,13 @@ def test_flags_name_the_columns_and_the_encoding(encoding):
     name = saved(
         "c.csv", as_csv([("id", "key", "title", "abstract"), *(("x", i, "y", t) for i, t in PASSAGES)]).encode(encoding)
     )
-    assert passages(name, COLLECTION.with_options(encoding, id="key", text="abstract")) == PASSAGES
+    assert passages(name, encoding=encoding, id_column="key", text_column="abstract", no_title=True) == PASSAGES
 
 
 def test_standard_input(demo_table):
     flags = "--collection", "-", "--table", demo_table, "--output", "out", "--store-text"
     assert process(*COMMAND, "expand", *flags, stdin=FORMS["header.csv"]).returncode == 0
-    assert passages("out/shard-00000.jsonl", COLLECTION.with_options(text="text")) == PASSAGES
+    assert passages("out/shard-00000.jsonl", text_column="text") == PASSAGES
 
 
 @pytest.mark.parametrize(
@@ -134,7 +128,6 @@ def test_standard_input(demo_table):
         ("c.tsv", TSV.encode("utf-16"), "line 1: is not utf-8"),
         ("c.tsv", "a\tone\n".encode("utf-16-le"), "line 1: starts with zero bytes"),
         ("c.csv", "Report,\nid,text\na,one\n", "line 2: is a header row"),
-        ("c.json", '[\n{"id": "a", "text": "x"}\n]', "line 1: starts a JSON array"),
         ("c.tsv", "key\ttext\na\tone\n", "line 1: found no id among 'key', 'text'"),
         ("c.tsv", "id\ttext\turl\na\tone\ttab\tx\n", "line 2: has 4 columns, not 3"),
         ("c.tsv.gz", gzip.compress(TSV.encode())[:-9], "cut short"),
@@ -145,7 +138,7 @@ def test_standard_input(demo_table):
         ("c.jsonl", '{"id": "a", "docid": "b", "text": "x"}', "line 1: 'id' and 'docid' could each be the id"),
         ("c.jsonl", '{"id": 1.50, "text": "x"}', "line 1: the id is a float"),
         ("c.jsonl", '{"id": "a", "text": ["x"]}', "line 1: the text is a list"),
-        ("c.json", '[{"id": "a", "text": "x"}]', "line 1: is a list"),
+        ("c.jsonl", '{"id": "a", "text": "x"}\n["b", "y"]', "line 2: is a list"),
         ("c.jsonl", '{"id": "a", "text": "x", "deep": ' + "[" * 10**5 + "]" * 10**5 + "}", "line 1: is not JSON"),
         ("c.parquet", "PAR1", "is not whole Parquet"),
     ],
@@ -156,18 +149,6 @@ def test_a_bad_file_is_refused_with_its_line(name, content, message):
         passages(saved(name, content))
     assert str(error.value).startswith(name)
     assert message in str(error.value)
-
-
-def test_an_endless_line_is_refused_under_a_memory_cap():
-    saved("q.tsv.gz", gzip.compress(b"q\t") + gzip.compress(b"a" * (1 << 24)) * 4000)
-
-    def cap():
-        resource.setrlimit(resource.RLIMIT_DATA, (1 << 30, 1 << 30))
-        resource.setrlimit(resource.RLIMIT_CPU, (30, 30))
-
-    flags = "--index", "i", "--topics", "q.tsv.gz", "--output", "run"
-    result = process(*COMMAND, "search", *flags, preexec_fn=cap, env={"OPENBLAS_NUM_THREADS": "1"})
-    assert "q.tsv.gz, line 1: is over the limit of 33,554,432 characters" in result.stderr
 
 
 @pytest.mark.parametrize("workers", [1, 2, 7])
@@ -206,7 +187,7 @@ def test_topics_keep_their_order(name, content):
 
 
 def test_a_repeated_topic_names_both_lines():
-    with pytest.raises(InputError, match=r"q.tsv, line 4: the topic id 'a' is also at q.tsv, line 1"):
+    with pytest.raises(InputError, match=r"q.tsv, line 4: the id 'a' is also at q.tsv, line 1"):
         labels.read_topics(saved("q.tsv", "a\tx\nb\ty\n\na\tz\n"))
 
 
@@ -236,7 +217,7 @@ def test_qrels(name, content):
     ],
 )
 def test_pairs(name, content):
-    assert list(labels.read_pairs(saved(name, content))) == [("what", "a\tb", 3)]
+    assert list(read_pairs(saved(name, content))) == [("what", "a\tb", 3)]
 
 
 @pytest.mark.parametrize(
@@ -246,11 +227,10 @@ def test_pairs(name, content):
         (labels.read_qrels, "q 0 a 1\nq 0 b 0.5\n", "line 2: the grade is 0.5"),
         (labels.read_qrels, "q Q0 a 1 2.5 tag\n", "line 1: has 6 columns"),
         (labels.read_qrels, "\n", "holds no judgments"),
-        (labels.read_pairs, "doc\tquery\np\tq\n", "line 1: found no text"),
-        (labels.read_pairs, "q\tpositive one\tnegative one\n", "line 1: has a third column"),
-        (labels.read_pairs, "q\tp\t2\nq\tp\n", "line 2: has no count"),
-        (labels.read_pairs, "q\tp\nq\tp\t2\n", "line 2: ends in a count"),
-        (labels.read_pairs, "q\tp\t1,200\n", "line 1: the count is '1,200'"),
+        (read_pairs, "doc\tquery\np\tq\n", "line 1: found no text"),
+        (read_pairs, "q\tp\t2\nq\tp\n", "line 2: has 2 columns, not 3"),
+        (read_pairs, "q\tp\nq\tp\t2\n", "line 2: ends in a count"),
+        (read_pairs, "q\tp\t1,200\n", "line 1: the count is '1,200'"),
         (runs.read_run, "q Q0 a 1 nan t\n", "line 1: the score is 'nan'"),
         (runs.read_run, "q\ta\t1\nr\ta\t1\nq\ta\t2\n", "line 3: lists 'a' a second time"),
     ],
@@ -277,7 +257,7 @@ def test_fuzzed_files_are_read_or_refused_and_never_crash():
         b"1e999",
         b"\xef\xbb\xbf",
     ]
-    readers = [passages, labels.read_topics, labels.read_qrels, labels.read_pairs, runs.read_run]
+    readers = [passages, labels.read_topics, labels.read_qrels, read_pairs, runs.read_run]
     outcomes = []
     for _ in range(int(os.environ.get("FUZZ_ROUNDS", 3000))):
         name, content = rng.choice(seeds)

@@ -53,3 +53,13 @@ for at, wide in (15, False), (16, False), (8, True), (9, True):
 """)
     env = {"NUMBA_BOUNDSCHECK": "1", "XDG_CACHE_HOME": str(tmp_path)}
     assert python("import overrun", env=env).split() == ["0", "refused", "0", "refused"]
+
+
+def test_unlike_processors_share_no_cache_file():
+    code = """
+import sys, llvmlite.binding
+llvmlite.binding.get_host_cpu_name = lambda: sys.argv[1]
+from expander.kernels.arrays import total_length
+print(total_length.stats.cache_path)
+"""
+    assert python(code, "znver3") == python(code, "znver3") != python(code, "skylake")

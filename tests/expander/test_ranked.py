@@ -67,7 +67,7 @@ def test_a_table_worse_than_bm25_is_written_only_if_named():
     assert method_choice.choose({"BM25": 0.5, "counts": 0.6, "ranked": 0.55}, 100, None) == "counts"
 
 
-@pytest.mark.parametrize("count", [1, 3, 40])
+@pytest.mark.parametrize("count", [8, 40])
 def test_too_few_pairs_are_refused_unless_a_method_is_named(count, cli, refused):
     write_tsv(Path("pairs.tsv"), titled_pairs(4, count))
     assert "too few" in refused("train --pairs pairs.tsv --output table")

@@ -8,20 +8,9 @@ import pytest
 import count2query
 from count2query import InputError, Table
 from expander import json_files
-from tests.support import COMMAND, DEMO, process, random_pairs, read_jsonl
+from tests.support import COMMAND, DEMO, as_foreign, process, random_pairs, read_jsonl
 
 NAMES = ["candidates.jsonl", "config.json", "examples.jsonl", "table.jsonl.gz"]
-
-
-def as_foreign(table, change=lambda examples: None):
-    """A copy as another program might have written it: nothing in config.json helps."""
-    folder = Path(shutil.copytree(table, "foreign"))
-    keys = ["unit", "table", "background", "expansion", "scoring", "stats"]
-    (folder / "config.json").write_text(json.dumps({"format_version": 1} | {key: {"m": 3} for key in keys}))
-    examples = read_jsonl(folder / "examples.jsonl")
-    change(examples)
-    json_files.write_lines(folder / "examples.jsonl", examples)
-    return folder
 
 
 def test_we_write_exactly_the_published_files(table):
@@ -105,6 +94,60 @@ def test_a_table_on_the_hub_loads_from_its_cache(table, tmp_path):
     (repository / "refs" / "main").write_text(commit)
     offline = {"HF_HUB_CACHE": str(tmp_path / "hub"), "HF_HUB_OFFLINE": "1"}
     assert "0 mismatches" in process(*COMMAND, "verify", "hf://owner/tables/stem", env=offline).stdout
+    shutil.copytree(repository, repository.with_name("datasets--owner--tables"))
+    (repository / "refs" / "v2").write_text(commit)
+    for name in "hf://owner/tables@v2/stem/", "hf://datasets/owner/tables/stem":
+        assert "0 mismatches" in process(*COMMAND, "verify", name, env=offline).stdout
+    assert "cannot be downloaded" in process(*COMMAND, "verify", "hf://owner/tables@v3/stem", env=offline).stderr
+    assert "is not of the form" in process(*COMMAND, "verify", "hf://owner/tables/../x", env=offline).stderr
     missing = process(*COMMAND, "verify", "hf://owner/other/stem", env=offline)
     assert (missing.returncode, missing.stderr.count("\n")) == (1, 1)
     assert "cannot be downloaded" in missing.stderr
+
+
+@pytest.mark.parametrize("version", [2, 99, "1.0"])
+def test_another_programs_format_version_says_nothing(table, version):
+    config = as_foreign(table) / "config.json"
+    config.write_text(json.dumps(json.loads(config.read_text()) | {"format_version": version}))
+    assert Table.load("foreign").expand("w1 w30") == Table.load(table).expand("w1 w30")
+
+
+def test_a_foreign_table_may_be_rounded_but_not_wrong():
+    rare = [(f"d{i}", "w1") for i in range(30_000)]  # so that most values of bg keep only a digit or two
+    count2query.train(
+        "ours",
+        pairs=random_pairs(1, 1500),
+        collection=[*rare, ("x", " ".join(f"w{i}" for i in range(400)))],
+        method="counts",
+        min_count=2,
+    )
+    folder = as_foreign("ours")
+    candidates = read_jsonl(folder / "candidates.jsonl")
+    rows = list(map(json.loads, gzip.decompress((folder / "table.jsonl.gz").read_bytes()).splitlines()))
+
+    def write(change):
+        json_files.write_lines(
+            folder / "candidates.jsonl", [{**v, "bg": round(change(v["bg"]), 6)} for v in candidates]
+        )
+        return Table.load_unchecked(folder)
+
+    rounded = [{**row, "expansions": [[v, round(weight, 4)] for v, weight in row["expansions"]]} for row in rows]
+    json_files.write_lines(folder / "table.jsonl.gz", rounded)
+    table = write(lambda bg: bg)
+    errors = [
+        abs(dict(table.expand(text, 200)).get(v, 0) - w) for text, _, weights in table.examples for v, w in weights
+    ]
+    assert max(errors) > 0.007
+    assert table.verify().mismatches == []
+    assert len(write(lambda bg: bg**0.9).verify().mismatches) > 40
+
+
+def test_a_foreign_table_with_no_rows_or_an_unknown_analyzer_is_refused(table, refused):
+    def cut_short(examples):
+        for example in examples:
+            example["units"] = [unit[:2] for unit in example["units"]]
+
+    folder = as_foreign(table, cut_short)
+    assert "fails its test vectors" in refused("verify foreign")
+    (folder / "table.jsonl.gz").write_bytes(gzip.compress(b""))
+    assert "holds no rows" in refused("verify foreign")

@@ -107,3 +107,22 @@ def test_the_locale_and_the_users_collector_change_nothing(demo_table):
 def test_searching_does_not_wait_for_the_kernels(demo_index):
     code = "import sys, count2query; count2query.Searcher(sys.argv[1]).search('rice'); print('numba' in sys.modules)"
     assert python(code, demo_index) == "False"
+
+
+@pytest.mark.parametrize(
+    ("variable", "options"),
+    [("COUNT2QUERY_JAVA_OPTIONS", options) for options in ("-Xmx16gb", "Xmx1g", "-Xmx1k", "'-Xmx1g")]
+    + [("JAVA_TOOL_OPTIONS", "-XX:+UseFastGC")],
+)
+def test_a_mistyped_option_gets_one_line(variable, options, demo_index):
+    result = process(*COMMAND, "search", "--index", demo_index, "--query", "rice", env={variable: options})
+    assert (result.returncode, result.stdout, result.stderr.count("\n")) == (1, "", 1)
+    assert variable in result.stderr
+
+
+def test_with_no_writable_home_everything_is_compiled_in_a_temporary_folder(demo, demo_table, tmp_path):
+    Path("tmp").mkdir()
+    env = {"HOME": "/proc/nobody", "XDG_CACHE_HOME": "", "TMPDIR": str(tmp_path / "tmp")}
+    built = process(*COMMAND, "index", "--collection", "collection.tsv", "--table", demo_table, "--index", "i", env=env)
+    assert (built.returncode, built.stderr) == (0, "")
+    assert os.listdir("tmp") == []

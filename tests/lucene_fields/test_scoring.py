@@ -129,7 +129,7 @@ def test_pruning_changes_nothing(corpus, scoring):
     everything = corpus.reader.search(queries, scoring, 10**6)
     for k in 1, 10, 100, 1000:
         for top, full in zip(corpus.reader.search(queries, scoring, k), everything, strict=True):
-            assert np.array_equal(top.encoded_ids, full.encoded_ids[:k])
+            assert top.docids == full.docids[:k]
             assert np.array_equal(top.scores, full.scores[:k])
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
@@ -14,6 +15,7 @@ from expander.expansion.weighting import KeptTerms
 from expander.kernels.arrays import Ragged
 from expander.kernels.compiling import kernel
 from expander.methods import votes_files
+from expander.methods.counts.rounding import ScoreBounds
 from expander.methods.method import WEIGHT_TOLERANCE, Method, WeightedTerms
 
 NEW_TERMS = 20
@@ -47,8 +49,14 @@ class CountsMethod(Method):
     def units(self, terms: list[str]) -> list[str]:
         return sorted(set(terms))
 
-    def reproduces(self, expected: WeightedTerms, expand: Callable[[int], WeightedTerms]) -> bool:
-        return is_top(expected, expand(10 * self.new_terms), self.new_terms)
+    def reproduces(self, units: list[str], expected: WeightedTerms, expand: Callable[[int], WeightedTerms]) -> bool:
+        """The first check is quick. The second allows for rounding, and for more ties than the first looks at."""
+        m = self.new_terms
+        return is_top(expected, expand(10 * m), m) or self._score_bounds.allow(units, expected, m)
+
+    @cached_property
+    def _score_bounds(self) -> ScoreBounds:
+        return ScoreBounds(self.votes)
 
 
 def is_top(expected: WeightedTerms, ranking: WeightedTerms, m: int) -> bool:

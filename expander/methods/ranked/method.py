@@ -81,7 +81,7 @@ class RankedMethod(Method):
     def settings(self) -> dict[str, Any]:
         return {"budget": self.budget}
 
-    def reproduces(self, expected: WeightedTerms, expand: Callable[[int], WeightedTerms]) -> bool:
+    def reproduces(self, units: list[str], expected: WeightedTerms, expand: Callable[[int], WeightedTerms]) -> bool:
         """Another processor's rounding may settle a near tie at the cut the other way, so one term may differ."""
         theirs, ours = dict(expected), dict(expand(self.new_terms))
         return (

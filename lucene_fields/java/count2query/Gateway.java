@@ -10,8 +10,10 @@ import count2query.tools.SegmentDump;
 import count2query.tools.StockBm25;
 import count2query.tools.TermScores;
 import java.io.IOException;
+import java.lang.ref.Reference;
 import org.apache.lucene.index.IndexWriter;
 import org.apache.lucene.search.Query;
+import org.apache.lucene.util.Version;
 
 /**
  * All that Python calls. The methods are static because pyjnius keeps the receiver of an instance
@@ -22,6 +24,20 @@ public final class Gateway {
 
   public static long heapBytes() {
     return Runtime.getRuntime().maxMemory();
+  }
+
+  /**
+   * Throws OutOfMemoryError unless arguments of so many bytes fit. pyjnius does not check, and the
+   * process would abort. Small ones are taken on trust, since segments are cut to fit the heap.
+   */
+  public static void checkRoom(long bytes) {
+    if (bytes > heapBytes() / 8) {
+      Reference.reachabilityFence(new long[(int) Math.min(bytes / Long.BYTES, 1 << 30)]);
+    }
+  }
+
+  public static String luceneVersion() {
+    return Version.LATEST.toString();
   }
 
   public static void addSegment(

@@ -15,7 +15,7 @@ final class HitList extends IntroSorter {
   /** By rank, the places in {@link #docs} and {@link #ids}. */
   private final int[] order;
 
-  private final Ids.Padded ids;
+  private final Ids.Found ids;
   private int pivot;
 
   /**
@@ -64,21 +64,26 @@ final class HitList extends IntroSorter {
   }
 
   /**
-   * The first k, little-endian: an int with their number, an int with a length that every id fits,
-   * a float for each, and each id padded with zeros to that length.
+   * The first k, little-endian: an int with their number, an int with the bytes that their ids
+   * take, a float for each, and each id with a space after it.
    */
   byte[] pack(int k) {
     int count = Math.min(k, hits.length);
-    int width = Long.BYTES * ids.width();
-    int idsStart = Integer.BYTES * (2 + count);
-    byte[] out = new byte[Math.toIntExact(idsStart + (long) width * count)];
+    long idBytes = count;
+    for (int i = 0; i < count; i++) {
+      idBytes += ids.lengths()[order[i]];
+    }
+    int at = Integer.BYTES * (2 + count);
+    byte[] out = new byte[Math.toIntExact(at + idBytes + Long.BYTES)];
     BitUtil.VH_LE_INT.set(out, 0, count);
-    BitUtil.VH_LE_INT.set(out, Integer.BYTES, width);
+    BitUtil.VH_LE_INT.set(out, Integer.BYTES, (int) idBytes);
     for (int i = 0; i < count; i++) {
       BitUtil.VH_LE_INT.set(out, Integer.BYTES * (2 + i), scoreBits(i));
-      ids.copy(order[i], out, idsStart + width * i);
+      ids.copy(order[i], out, at);
+      at += ids.lengths()[order[i]];
+      out[at++] = ' ';
     }
-    return out;
+    return Arrays.copyOf(out, at);
   }
 
   @Override

@@ -12,31 +12,35 @@ import org.apache.lucene.util.BytesRef;
 
 /** Documents' ids, read from doc values a page at a time and kept while there is room. */
 final class Ids {
-  /** Ids padded with zeros to {@code width} little-endian words each. */
-  record Padded(long[] words, int width) {
+  /**
+   * Some documents' ids. Id i lies in {@code pages[i]} from {@code starts[i]} on, padded with zeros
+   * to that page's width. So one long id costs its own page room, and other ids no time.
+   */
+  record Found(long[][] pages, int[] starts, int[] lengths) {
+    /** As UTF-8 bytes. */
     int compare(int one, int other) {
-      int start = one * width;
-      int otherStart = other * width;
-      for (int i = 0; i < width; i++) {
-        long word = Long.reverseBytes(words[start + i]);
-        long otherWord = Long.reverseBytes(words[otherStart + i]);
+      int words = Math.ceilDiv(Math.min(lengths[one], lengths[other]), Long.BYTES);
+      for (int i = 0; i < words; i++) {
+        long word = Long.reverseBytes(pages[one][starts[one] + i]);
+        long otherWord = Long.reverseBytes(pages[other][starts[other] + i]);
         if (word != otherWord) {
           return Long.compareUnsigned(word, otherWord);
         }
       }
-      return 0;
+      return Integer.compare(lengths[one], lengths[other]);
     }
 
+    /** Whole words are copied, so up to 7 more bytes than the id has. */
     void copy(int id, byte[] out, int at) {
-      for (int i = 0; i < width; i++) {
-        BitUtil.VH_LE_LONG.set(out, at + Long.BYTES * i, words[id * width + i]);
+      for (int i = 0; Long.BYTES * i < lengths[id]; i++) {
+        BitUtil.VH_LE_LONG.set(out, at + Long.BYTES * i, pages[id][starts[id] + i]);
       }
     }
 
     String text(int id) {
-      byte[] bytes = new byte[Long.BYTES * width];
+      byte[] bytes = new byte[lengths[id] + Long.BYTES];
       copy(id, bytes, 0);
-      return new BytesRef(bytes).utf8ToString().trim();
+      return new BytesRef(bytes, 0, lengths[id]).utf8ToString();
     }
   }
 
@@ -52,24 +56,29 @@ final class Ids {
   }
 
   /** Each loop does little but read, which lets the processor wait for many ids at once. */
-  Padded of(int[] docs) throws IOException {
+  Found of(int[] docs) throws IOException {
     long[][] found = new long[docs.length][];
     for (int i = 0; i < docs.length; i++) {
       long[] page = pages.get(docs[i] / PAGE);
       found[i] = page == null ? load(docs[i] / PAGE) : page;
     }
-    int width = 1;
-    for (long[] page : found) {
-      width = Math.max(width, page.length / PAGE);
+    int[] starts = new int[docs.length];
+    int[] lengths = new int[docs.length];
+    for (int i = 0; i < docs.length; i++) {
+      int width = found[i].length / PAGE;
+      starts[i] = (docs[i] & PAGE - 1) * width;
+      lengths[i] = length(found[i], starts[i], width);
     }
-    long[] words = new long[Math.multiplyExact(docs.length, width)];
-    for (int word = 0; word < width; word++) {
-      for (int i = 0; i < docs.length; i++) {
-        int own = found[i].length / PAGE;
-        words[i * width + word] = word < own ? found[i][(docs[i] & PAGE - 1) * own + word] : 0;
-      }
+    return new Found(found, starts, lengths);
+  }
+
+  /** In bytes. No id holds a zero byte, and the words are little-endian. */
+  private static int length(long[] page, int start, int width) {
+    int words = 1;
+    while (words < width && page[start + words] != 0) {
+      words++;
     }
-    return new Padded(words, width);
+    return Long.BYTES * words - Long.numberOfLeadingZeros(page[start + words - 1]) / Byte.SIZE;
   }
 
   private long[] load(int number) throws IOException {

@@ -106,8 +106,8 @@ public final class OpenIndex implements Closeable {
     List<String> found = new ArrayList<>();
     for (int first = from; first < to; first += Math.min(IDS_AT_ONCE, to - first)) {
       int count = Math.min(IDS_AT_ONCE, to - first);
-      Ids.Padded padded = ids.of(IntStream.range(first, first + count).toArray());
-      IntStream.range(0, count).mapToObj(padded::text).forEach(found::add);
+      Ids.Found batch = ids.of(IntStream.range(first, first + count).toArray());
+      IntStream.range(0, count).mapToObj(batch::text).forEach(found::add);
     }
     return found;
   }

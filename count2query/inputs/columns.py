@@ -1,0 +1,186 @@
+"""Which column is which. Every reader hands its columns to `to_rows`, so these rules hold for every format."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from numbers import Integral
+from typing import Any
+
+from count2query.inputs.rows import Origin, Rows, escape_id, is_number
+from count2query.inputs.schemas import POSITIVES, Schema, plain_name
+from expander.errors import InputError
+
+NO_COLUMN = "none"  # as the name of an optional column: the file has none
+YES_OR_NO = {
+    **dict.fromkeys(["true", "yes", "y", "relevant", "positive", "pos"], "1"),
+    **dict.fromkeys(["false", "no", "n", "irrelevant", "not relevant", "negative", "neg"], "0"),
+}
+_NUMERIC_ROLES = ("count", "grade", "rank", "score", "rank or score", "other score")
+_SAMPLE_ROWS = 50
+_LARGEST_GRADE = 10
+_is_label_name = re.compile("label|relevan|grade|score|rating|judg").search
+_is_id_name = re.compile(r"(ids?|idx|index|^|^unnamed:\d+|^indexlevel\d+)$").search
+# Two words, or a script that is written without spaces.
+_is_text = re.compile(r"[^\W\d]\S*\s+\S*[^\W\d]|[\u0e00-\u0eff\u3040-\u9fff]{4}").search
+
+type ColumnReader = Callable[[int], Sequence[Any]]
+
+
+@dataclass(frozen=True)
+class ColumnChoice:
+    """The roles of a file's columns. Only the text may have several columns, which are joined."""
+
+    schema: Schema
+    names: Sequence[str]
+    by_role: Mapping[str, Sequence[int]]
+
+    @classmethod
+    def of(cls, names: Sequence[str], schema: Schema) -> "ColumnChoice":
+        """The error has no place yet."""
+        by_role = {role: _named_columns(role, names, schema) for role in schema.named}
+        taken = {column for columns in by_role.values() for column in columns}
+        for role in schema.roles:
+            if role not in by_role:
+                by_role[role] = _known_column(role, names, taken, schema)
+        return cls(schema, names, {role: columns for role, columns in by_role.items() if columns})
+
+    def to_rows(self, origin: Origin, lines: Sequence[int], read_column: ColumnReader) -> Rows:
+        """`read_column` gives a column's values by its index. They may be of any type."""
+        used = {column for columns in self.by_role.values() for column in columns}
+        unused = {}
+        if self.schema.free_text:
+            unused = {name: read_column(i) for i, name in enumerate(self.names) if i not in used}
+        if self.schema.kind == "pairs" and "grade" not in self.schema.named:
+            self._refuse_unknown_labels(unused, origin, lines)
+
+        values = {column: read_column(column) for column in used}
+        if self._may_hold_lists():
+            lines, values = _one_row_for_each_item(self.by_role["text"][0], lines, values, origin)
+        columns = {}
+        for role, indices in self.by_role.items():
+            parts = [_as_strings(values[column], role, origin, lines) for column in indices]
+            columns[role] = parts[0] if len(parts) == 1 else list(map(_joined, *parts))
+        if "title" in columns:
+            is_contents = plain_name(self.names[self.by_role["text"][0]]) == "contents"
+            columns["text"] = list(map(_joined_once if is_contents else _joined, columns.pop("title"), columns["text"]))
+        if self.schema.escape_ids:
+            columns |= {role: list(map(escape_id, columns[role])) for role in self.schema.id_roles if role in columns}
+        return Rows(origin, lines, columns, tuple(name for name, column in unused.items() if _holds_text(column)))
+
+    def _may_hold_lists(self) -> bool:
+        """A list under any other name might hold negatives too."""
+        if self.schema.kind != "pairs":
+            return False
+        name = self.names[self.by_role["text"][0]]
+        return "text" in self.schema.named or plain_name(name) in map(plain_name, POSITIVES)
+
+    def _refuse_unknown_labels(self, unused: Mapping[str, Sequence[Any]], origin: Origin, lines: Sequence[int]) -> None:
+        """To pass over a column of labels would be to learn negatives as positives."""
+        for name, column in unused.items() if "grade" not in self.by_role else ():
+            if _could_be_labels(plain_name(name), column):
+                cure = self.schema.offer("grade", "name it with {0}, or give {0} " + NO_COLUMN)
+                problem = f"the column {name!r} may say which passages are relevant"
+                raise origin.error(lines[0], f"{problem}; {cure or 'call it label, or take it out'}")
+
+
+def _named_columns(role: str, names: Sequence[str], schema: Schema) -> list[int]:
+    columns = []
+    for wanted in schema.named[role]:
+        exact = [i for i, name in enumerate(names) if name == wanted]  # so that `_id` can be told from `id`
+        found = exact or [i for i, name in enumerate(names) if plain_name(name) == plain_name(wanted)]
+        if not found and wanted.isdecimal() and 0 < int(wanted) <= len(names):
+            found = [int(wanted) - 1]
+        if not found and wanted == NO_COLUMN and role in schema.optional:
+            continue
+        if len(found) != 1:
+            problem = f"has {'two columns' if found else 'no column'} {wanted!r} among {_listed(names)}"
+            raise InputError(f"{problem}; name one of those, or give its number")
+        columns += found
+    return columns
+
+
+def _known_column(role: str, names: Sequence[str], taken: set[int], schema: Schema) -> list[int]:
+    free = [(i, plain_name(name)) for i, name in enumerate(names) if i not in taken]
+    by_flag = schema.offer(role, ", or name it with {}")
+    for group in schema.roles[role]:
+        known = set(map(plain_name, group))
+        found = [i for i, name in free if name in known]
+        if len(found) > 1:
+            raise InputError(f"{names[found[0]]!r} and {names[found[1]]!r} could each be the {role}; keep one{by_flag}")
+        if found:
+            return found
+    if role not in schema.optional:
+        usual = "text" if role == "text" else schema.roles[role][0][0]
+        raise InputError(f"found no {role} among {_listed(names)}; call it {usual!r}{by_flag}")
+    return []
+
+
+def _listed(names: Sequence[str]) -> str:
+    return ", ".join(repr(name[:30]) for name in names[:12]) or "its keys"
+
+
+def _one_row_for_each_item(
+    column: int, lines: Sequence[int], values: dict[int, Sequence[Any]], origin: Origin
+) -> tuple[Sequence[int], dict[int, Sequence[Any]]]:
+    """An item is a text, or a record with a `text` and perhaps a `title`."""
+    if set(map(type, values[column])) == {str}:
+        return lines, values
+    rows, texts = [], []
+    for row, cell in enumerate(values[column]):
+        items = cell.tolist() if hasattr(cell, "tolist") else cell  # pandas holds a list as an array
+        for item in items if isinstance(items, list | tuple) else [items]:
+            if isinstance(item, Mapping):
+                text, title = item.get("text", item.get("contents")), item.get("title") or ""
+                if not (isinstance(text, str) and isinstance(title, str)):
+                    raise origin.error(lines[row], "a passage is a record with no text; give it a string 'text'")
+                item = _joined(title, text)
+            rows.append(row)
+            texts.append(item)
+    repeated: dict[int, Sequence[Any]] = {other: [cells[row] for row in rows] for other, cells in values.items()}
+    return [lines[row] for row in rows], repeated | {column: texts}
+
+
+def _as_strings(values: Sequence[Any], role: str, origin: Origin, lines: Sequence[int]) -> Sequence[str]:
+    """Whole numbers are spelled out. A fraction is no id, since its spelling is already lost."""
+    if set(map(type, values)) == {str}:
+        return values
+    strings = []
+    for line, value in zip(lines, values, strict=True):
+        if value is None:
+            strings.append("")
+        elif isinstance(value, str | Integral) and not isinstance(value, bool):
+            strings.append(str(value))
+        elif role in _NUMERIC_ROLES and hasattr(value, "__float__") and not hasattr(value, "__len__"):
+            strings.append(repr(float(value)))
+        else:
+            wanted = "a number" if role in _NUMERIC_ROLES else "a string"
+            raise origin.error(line, f"the {role} is a {type(value).__name__}; write it as {wanted}")
+    return strings
+
+
+def _joined(*parts: str) -> str:
+    return " ".join(filter(None, parts))
+
+
+def _joined_once(title: str, contents: str) -> str:
+    """Pyserini's `contents` often starts with the title already, in quotes or not."""
+    start, title_words = contents.lstrip('" \n'), title.strip('" ')
+    has_title = start.startswith(title_words) and not start[len(title_words) :][:1].isalnum()
+    return contents if has_title else _joined(title, contents)
+
+
+def _holds_text(column: Sequence[Any]) -> bool:
+    return any(isinstance(value, str) and _is_text(value[:200]) for value in islice(column, _SAMPLE_ROWS))
+
+
+def _could_be_labels(name: str, column: Sequence[Any]) -> bool:
+    values = {str(value)[:30].strip().lower() for value in column if not isinstance(value, list | dict | None)} - {""}
+    values = {YES_OR_NO.get(value, value) for value in values}
+    if values <= {"1", "1.0"} or _is_id_name(name):  # if all are relevant, nothing is lost
+        return False
+    if _is_label_name(name):
+        return True
+    if not all(map(is_number, values)):
+        return False
+    return all(abs(number) <= _LARGEST_GRADE or not number.is_integer() for number in map(float, values))

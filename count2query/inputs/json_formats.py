@@ -1,0 +1,69 @@
+"""JSON: an object on each line, or a document that is an array of objects, indented objects, or topics' objects."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import orjson
+
+from count2query.inputs import records
+from count2query.inputs.rows import Rows
+from count2query.inputs.schemas import Schema
+from count2query.inputs.text import TextStream
+from expander.errors import InputError, first_line
+
+_is_by_topic = re.compile(r'\s*\{\s*"(?:[^"\\]|\\.)*"\s*:\s*\{').match
+_is_indented = re.compile(r"\s*\{[^\n]*?(?<![}\s])[ \t\r]*\n").match
+_MAX_DEPTH = 1024
+
+
+def is_document(head: str, schema: Schema) -> bool:
+    """Or else each line is a whole object."""
+    return bool(head.lstrip().startswith("[") or _is_indented(head) or (not schema.free_text and _is_by_topic(head)))
+
+
+def read_lines(stream: TextStream, schema: Schema) -> Iterator[Rows]:
+    for block in stream.blocks():
+        numbers, lines = stream.filled(block)
+        objects = []
+        for number, line in zip(numbers, lines, strict=True):
+            try:
+                objects.append(orjson.loads(line))
+            except orjson.JSONDecodeError as error:
+                problem = f"is not JSON ({error.msg}); write one whole object on each line"
+                raise stream.origin.error(number, problem) from error
+        if objects:
+            stream.note_record()
+            yield records.from_mappings(objects, numbers, stream.origin, schema)
+
+
+def read_document(stream: TextStream, schema: Schema) -> Iterator[Rows]:
+    return records.read_objects(_items(stream, schema), stream.origin._replace(unit="record"), schema)
+
+
+def _items(stream: TextStream, schema: Schema) -> Iterator[Any]:
+    """One at a time, since DPR's arrays are larger than most machines' memory."""
+    import ijson
+
+    source, count = ijson.from_iter(_encoded(stream)), 0
+    if not schema.free_text and _is_by_topic(stream.head):  # as BEIR and ranx save runs and judgments
+        items = ijson.kvitems(source, "", use_float=True, multiple_values=True)
+    else:
+        prefix = "item" if stream.head.lstrip().startswith("[") else ""
+        items = ijson.items(source, prefix, use_float=True, multiple_values=True)
+    try:
+        for item in items:
+            stream.note_record()
+            count += 1
+            yield item
+    except (ijson.JSONError, UnicodeError) as error:
+        problem = f"is not JSON ({first_line(error)}); mend it, or write one whole object on each line"
+        raise InputError(f"{stream.origin.name}, record {count + 1}: {problem}") from error
+
+
+def _encoded(stream: TextStream) -> Iterator[bytes]:
+    for chunk in filter(None, stream.chunks()):
+        # The parser names each value by its whole path, so deep nesting would take quadratic memory.
+        if chunk.count("[") + chunk.count("{") - chunk.count("]") - chunk.count("}") > _MAX_DEPTH:
+            raise InputError(f"{stream.origin.name}: is nested over the limit of {_MAX_DEPTH:,} levels; flatten it")
+        yield chunk.encode()
