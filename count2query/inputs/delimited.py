@@ -187,7 +187,7 @@ def _csv_batches(stream: TextStream, schema: Schema, delimiter: str) -> Iterator
     try:
         for cells in reader:
             is_excels_hint = number == 1 and cells[:1] == ["sep="]
-            if "".join(cells).strip() and not is_excels_hint and (schema.free_text or not cells[0].startswith("#")):
+            if "".join(cells).strip() and not is_excels_hint and not stream.is_comment(",".join(cells), number):
                 stream.note_record()
                 numbers.append(number)
                 rows.append(cells)

@@ -105,7 +105,8 @@ def is_number(text: str) -> bool:
 
 def escape_id(value: str) -> str:
     """As in a URL, but only what a run cannot carry. So an id that is escaped already stays as it is."""
-    return _NOT_IN_A_RUN.sub(lambda found: quote(found[0], errors="surrogatepass"), value)
+    escaped = _NOT_IN_A_RUN.sub(lambda found: quote(found[0], errors="surrogatepass"), value)
+    return "%23" + escaped[1:] if escaped.startswith("#") else escaped  # which would start a comment
 
 
 def repeated_id(value: str, first: str, second: str, other_cure: str) -> InputError:

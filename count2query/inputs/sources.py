@@ -46,6 +46,7 @@ class Input:
     def report_left_out(self, names: Iterable[str]) -> None:
         if listed := ", ".join(repr(name[:30]) for name in names):
             cure = self.schema.offer("text", "; to use several columns, give {} for each")
+            cure = "" if self.schema.kind == "pairs" else cure  # there, it is most often the negatives
             log.warning("%s: the text in column %s is left out%s", self.name, listed, cure)
 
     def empty_error(self) -> InputError:

@@ -1,6 +1,7 @@
 """A file's bytes to text and lines. A line ends at a line feed, or at a carriage return in a file that has none."""
 
 import codecs
+import re
 import sys
 from collections.abc import Iterator, Sequence
 from itertools import chain
@@ -15,6 +16,7 @@ MAX_RECORD_CHARACTERS = 32 << 20
 _CHUNK_BYTES = 1 << 17  # so that all the arrays made from a chunk stay in the processor's cache
 _HEAD_CHARACTERS = 1 << 16
 _SAMPLE_LINES = 20
+_could_be_record = re.compile(r"#[^\s#,;]+[\s,;].*[\s,;]-?[\d.]+([\s,;]|$)").match
 
 
 class Block(NamedTuple):
@@ -69,8 +71,18 @@ class TextStream:
         has_comments = not self._schema.free_text and "#" in {line[:1] for line in lines}
         if all(lines) and not any(map(str.isspace, lines)) and not has_comments:
             return block
-        kept = [i for i, line in enumerate(lines) if line.strip() and not (has_comments and line.startswith("#"))]
+        kept = [i for i, line in enumerate(lines) if line.strip() and not self.is_comment(line, numbers[i])]
         return Block([numbers[i] for i in kept], [lines[i] for i in kept])
+
+    def is_comment(self, line: str, number: int) -> bool:
+        if self._schema.free_text or not line.startswith("#"):
+            return False
+        if not _could_be_record(line):
+            return True
+        if self._schema.escape_ids:
+            return False
+        cure = "put a space after the # of a comment, or give --escape-ids for an id"
+        raise self.origin.error(number, f"may be a comment, or a topic whose id starts with #; {cure}")
 
     def note_record(self) -> None:
         """A reader calls this when it has got a whole record."""

@@ -135,3 +135,11 @@ def test_a_named_set_defaults_to_its_official_measures(cli, monkeypatch):
     assert "give --min-grade 2" in cli("eval --qrels dl19-passage run --measures RR").err
     assert cli("eval --qrels dl19-passage run --measures RR --min-grade 2").out == "RR(rel=2)\t0.5000\n"
     assert not list(Path().glob(".*"))
+
+
+def test_a_record_after_a_hash_is_refused_until_it_is_settled(cli, refused):
+    saved("qrels", "#a 0 x2 1\n" + QRELS_LINES)
+    saved("run", "#a Q0 x2 1 1.0 t\n" + TREC_RUN)
+    assert "qrels, line 1: may be a comment" in refused("eval --qrels qrels run")
+    assert cli("eval --qrels qrels run --measures RR --escape-ids").out == "RR\t0.8333\n"
+    assert value(cli, qrels="# a 0 x2 1\n" + QRELS_LINES) == 0.75
