@@ -13,6 +13,7 @@ _MS_MARCO_SPLITS = {
     "dl19": "msmarco-passage/trec-dl-2019/judged",
     "dl20": "msmarco-passage/trec-dl-2020/judged",
 }
+_LANGUAGES = {"cmrc2018": "zh", "jsquad": "ja", "thquad-turkish": "tr"}
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,16 @@ class Data:
     @property
     def name(self) -> str:
         return Path(self.source).resolve().name
+
+    @property
+    def language(self) -> str:
+        """A folder's name may end in its code, as in xquad-de."""
+        ending = self.name.rpartition("-")[2]
+        return _LANGUAGES.get(self.name, ending if len(ending) == 2 else "en")
+
+    @property
+    def has_training_pairs(self) -> bool:
+        return self.source == FULL_MS_MARCO or Path(self.qrels_source("train")).exists()
 
     @property
     def collection(self) -> str:

@@ -22,7 +22,7 @@ _HITS_TO_TEACH = 8
 
 
 def experiment(data: Data, split: str, work: Path, training_pairs: int) -> None:
-    index = Lab(work, {}, {}).index(System(train={"method": "ranked"}, index={"store_text": True}), data, data)
+    index = Lab(work).index(System(train={"method": "ranked"}, index={"store_text": True}), data, data)
     topics, judge = data.topics(split), Judge(data.qrels(split), ["nDCG@10"])
     passages, stages = Passages(count2query.Searcher(index)), {}
 

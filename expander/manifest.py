@@ -57,7 +57,8 @@ class ExpansionSettings:
             if (found := analyzer.terms(word)) != terms:
                 raise InputError(
                     f"{place}: was built when {word!r} gave {' '.join(terms)!r}, and here it gives "
-                    f"{' '.join(found)!r}; install the PyStemmer or tokenizers release that built it, or build it again"
+                    f"{' '.join(found)!r}; install the PyStemmer, regex or tokenizers release that built it, "
+                    "or build it again"
                 )
         return analyzer
 

@@ -10,7 +10,10 @@ from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
 
+import numpy as np
 import pytest
+
+from expander.analysis.word_cache import WordCache
 
 ROOT = Path(__file__).parent.parent
 DEMO = ROOT / "count2query" / "demo"
@@ -94,3 +97,10 @@ def as_foreign(table, change=lambda examples: None):
     change(examples)
     (folder / "examples.jsonl").write_text(jsonl(*examples))
     return folder
+
+
+def through_word_cache(analyzer, texts):
+    words = WordCache(analyzer)
+    encoded = words.encode_many(texts)
+    terms = np.array(words.vocabulary.strings(), object)[encoded.values].tolist()
+    return [terms[start:stop] for start, stop in zip(encoded.offsets, encoded.offsets[1:], strict=False)]

@@ -52,7 +52,9 @@ def add_training(add_flag: Callable[..., object]) -> None:
     budget_help = "the index's postings, at most, as a multiple of plain BM25's (default: 2; none for --method counts)"
     add_flag("--budget", type=float, metavar="X", help=budget_help)
     add_flag("--seed", type=int, metavar="N", default=0, help="default: 0")
-    add_flag("--analyzer", metavar="NAME", default="stem", help="stem, words or wordpiece (default: stem)")
+    add_flag("--language", metavar="CODE", help="for its stemmer and its rules, such as de or tr (default: en)")
+    analyzer_help = "unicode, stem, words or wordpiece (default: unicode; stem for --method counts with no --language)"
+    add_flag("--analyzer", metavar="NAME", help=analyzer_help)
     add_flag("--tokenizer", metavar="NAME", help="for wordpiece: a tokenizer.json or a model (default: BERT's)")
     min_count_help = "pairs that a table entry needs (default: 5 for counts, 2 to 5 for ranked)"
     add_flag("--min-count", type=int, metavar="N", help=min_count_help)
@@ -61,6 +63,7 @@ def add_training(add_flag: Callable[..., object]) -> None:
 def _add_expansion(parser: argparse.ArgumentParser, required: bool) -> None:
     parser.add_argument("--collection", metavar="C", required=required, help=f"the passages: {flags.SOURCE}")
     parser.add_argument("--table", metavar="TABLE", required=required, help=_TABLE)
+    parser.add_argument("--language", metavar="CODE", help="the table records it; if given, it must match")
     flags.expansion(parser)
 
 

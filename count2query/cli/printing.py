@@ -18,15 +18,30 @@ def say(message: str) -> None:
 
 
 def shortened(text: str, width: int) -> str:
-    """Only the start is looked at, since a stored text may be a whole book."""
-    start = " ".join(text[: 20 * width].split())
-    return start if len(start) <= width and len(text) <= 20 * width else f"{start[: width - 4]} ..."
+    """To so many columns. Only the start is looked at, since a stored text may be a whole book."""
+    start = " ".join(one_line(text[: 20 * width]).split())
+    if _width(start) <= width and len(text) <= 20 * width:
+        return start
+    start = start[: width - len(" ...")]
+    while _width(start) > width - len(" ..."):
+        start = start[:-1]
+    return f"{start} ..."
 
 
 def print_table(rows: Sequence[Sequence[object]], numeric: range) -> None:
     """The `numeric` columns are set to the right."""
     cells = [[one_line(str(cell)) for cell in row] for row in rows]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    widths = [max(map(_width, column)) for column in zip(*cells, strict=True)]
     for row in cells:
-        padded = (cell.rjust(widths[i]) if i in numeric else cell.ljust(widths[i]) for i, cell in enumerate(row))
+        paddings = [" " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)]
+        padded = (paddings[i] + cell if i in numeric else cell + paddings[i] for i, cell in enumerate(row))
         print("  ".join(padded).rstrip())
+
+
+def _width(text: str) -> int:
+    """In a terminal's columns: a Chinese character takes two, and a combining mark none."""
+    if text.isascii():
+        return len(text)
+    from wcwidth import wcswidth  # slow to import
+
+    return int(wcswidth(text))

@@ -13,7 +13,7 @@ log = logging.getLogger("count2query")
 _PYSERINI_ONLY = """
 --bm25qs --dense --dismax --dismax.tiebreaker --ef-search --encoded-corpus --encoder --fields --flat --hnsw --impact
 --min-idf --onnx-encoder --prcl --prcl.alpha --prcl.n --prcl.r --prcl.vectorizer --pretokenized --qld --rm3 --rm3-py
---rocchio --rocchio-py --rocchio-use-negative --stopwords --tokenizer --language
+--rocchio --rocchio-py --rocchio-use-negative --stopwords --tokenizer
 """
 
 
@@ -44,6 +44,7 @@ def add_commands(commands: Any) -> None:
     flags.threads(parser)
     flags.reading(parser, "topics")
     group = parser.add_argument_group("as in Pyserini")
+    group.add_argument("--language", metavar="CODE", help="the index records it; if given, it must match")
     group.add_argument("--remove-query", action="store_true", help="drop the hit whose id is the topic's")
     group.add_argument("--max-passage", action="store_true", help="rank documents by their best passage")
     group.add_argument("--max-passage-hits", type=int, metavar="N", help="default: 100")

@@ -1,7 +1,6 @@
 """A collection and a table to JSONL shards."""
 
 import re
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any, Unpack
 
@@ -32,6 +31,7 @@ def expand(
     table: Table | Location,
     output: Location,
     *,
+    language: str | None = None,
     m: int | None = None,
     store_text: bool = False,
     overwrite: bool = False,
@@ -45,7 +45,7 @@ def expand(
     files.refuse_unused()
     with publishing.folder(output, SHARDS, overwrite) as workspace, start_workers(threads, scheduler) as workers:
         staged = ShardFolder(workspace.staged)
-        job = ExpansionJob.prepare(table, m, store_text, staged.table, workers)
+        job = ExpansionJob.prepare(table, language, m, store_text, staged.table, workers)
         finished, totals = job.run(_expand_part, passages, workers, workspace.parts)
         shards: list[Shard] = []
         for folder, result in finished:
@@ -61,4 +61,4 @@ def _expand_part(part: Part, folder: Path, job: ExpansionJob) -> dict[str, Any]:
     expanded = ExpandedPart(part, folder, job)
     shard = Shard.write(folder / _PART_SHARD, expanded)
     json_files.write_lines(folder / EMPTY_PASSAGES, ({"id": docid, "body": ""} for docid in expanded.empty_ids))
-    return {"totals": asdict(expanded.totals), "bytes": shard.size, "crc32": shard.crc32}
+    return {**expanded.result, "bytes": shard.size, "crc32": shard.crc32}

@@ -27,6 +27,7 @@ def build_index(
     index: Location | None = None,
     *,
     input: Location | None = None,
+    language: str | None = None,
     m: int | None = None,
     store_text: bool = False,
     overwrite: bool = False,
@@ -62,11 +63,11 @@ def build_index(
             m, store_text = settings.m if m is None else m, store_text or settings.store_text
         if passages is not None and table is not None:
             jvm.start_java()  # so that a missing JDK is reported before any work
-            job = ExpansionJob.prepare(table, m, store_text, staged.table, workers)
+            job = ExpansionJob.prepare(table, language, m, store_text, staged.table, workers)
             new, new_ids = indexing.index_collection(passages, job, base, workers, workspace.parts)
         elif input is not None:
             jvm.start_java()
             shards = ShardFolder(user_path(input))
-            new, new_ids = indexing.index_shards(shards, staged.table, base, workers, workspace.parts)
+            new, new_ids = indexing.index_shards(shards, language, staged.table, base, workers, workspace.parts)
         staged.write(new, base, indexing.replaced_ids(base, new_ids, replace_existing) if base else ())
     return new.totals

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from expander.analysis import registry as analyzers
 from expander.errors import InputError
 from expander.methods.method import WeightedTerms
 from expander.paths import Location, user_path
@@ -56,6 +57,7 @@ def _table_facts(table: Table) -> dict[str, Any]:
         "gamma": method.gamma,
         **method.settings,
         "analyzer": table.analyzer.name,
+        "language": table.analyzer.language or "none",
         "m": method.new_terms,
         "rows": method.votes.rows,
         "entries": method.votes.entries,
@@ -72,6 +74,7 @@ def _index_facts(folder: IndexFolder) -> dict[str, Any]:
         "postings": f"{totals.postings_ratio:.2f}x: {totals.body_postings:,} body, {totals.exp_postings:,} exp",
         "size": f"{folder.size / 2**20:,.2f} MiB",
         "analyzer": settings.analyzer["analyzer"],
+        "language": analyzers.restore(settings.analyzer).language or "none",
         "method": settings.method,
         "scale": settings.scale,
         "gamma": settings.gamma,

@@ -15,6 +15,7 @@ from count2query.inputs.schemas import TOPICS
 from count2query.inputs.sources import Source
 from count2query.output import file_kinds, publishing, runs
 from count2query.searcher import Searcher
+from expander.analysis.suitability import check_language
 from expander.bm25 import K1, B
 from expander.errors import InputError, check_count
 from expander.paths import Location
@@ -41,6 +42,7 @@ def search(
     output: Location | None = None,
     *,
     query: str | None = None,
+    language: str | None = None,
     hits: int | None = None,
     output_format: str | None = None,
     k1: float = K1,
@@ -78,6 +80,7 @@ def search(
         output = f"run.{'-' if topics == '-' else Path(source.name).name}.bm25.txt"
 
     with Searcher(index, k1=k1, b=b, lambda_=lambda_, gamma=gamma) as searcher:
+        check_language(searcher.analyzer, language, index)
         if output is None:
             found = trimming.apply("", searcher.batch_search([queries["query"]], [""], depth, threads)[""])
             documents = map(searcher.doc, found.docids)

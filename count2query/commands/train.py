@@ -1,5 +1,6 @@
 """Training pairs to a table."""
 
+from itertools import batched
 from typing import Any, Unpack
 
 from count2query.execution.starting import start_workers
@@ -11,6 +12,7 @@ from count2query.output.locations import FolderKind
 from count2query.training.gathering import JudgedQueries, PairGatherer, PairsFile
 from count2query.training.method_choice import train_method
 from expander.analysis import registry as analyzers
+from expander.analysis.suitability import Shredding
 from expander.errors import InputError, check_number
 from expander.methods.method import Method
 from expander.methods.trainer import TrainingOptions
@@ -21,6 +23,7 @@ from expander.tables import files as table_files
 from expander.tables.table import Table
 from expander.training.held_out import MAX_POOL
 
+_TEXTS_PER_SAMPLE = 500
 TABLE = FolderKind("a table", (table_files.CONFIG, table_files.EXAMPLES, CANDIDATES), table_files.FILE_PATTERN)
 
 
@@ -37,7 +40,8 @@ def train(
     passage_column: str | int | None = None,
     label_column: str | int | None = None,
     method: str | None = None,
-    analyzer: str = "stem",
+    analyzer: str | None = None,
+    language: str | None = None,
     tokenizer: str | None = None,
     min_count: int | None = None,
     budget: float | None = None,
@@ -76,7 +80,9 @@ def train(
     else:
         raise InputError("give --collection with --queries and --qrels, or --dataset, or --pairs")
     files.refuse_unused()
-    rules = analyzers.make(analyzer, tokenizer=tokenizer)
+    if analyzer is None:
+        analyzer = "stem" if method == "counts" and language is None else "unicode"  # `stem` is the published recipe's
+    rules = analyzers.make(analyzer, language=language, tokenizer=tokenizer)
 
     with (
         publishing.folder(output, TABLE, overwrite) as workspace,
@@ -84,6 +90,10 @@ def train(
     ):
         gatherer = PairGatherer(rules, MAX_POOL if needs_wrong_answers else 0, workers, workspace.parts)
         data, texts = gatherer.gather(labels)
+        shredding = Shredding()
+        for batch in batched(texts, _TEXTS_PER_SAMPLE):
+            shredding.sample(rules, batch)
+        shredding.check(rules, labels[0].name)
         trained, stats = train_method(data, method, options, workers)
         _check_useful(trained, min_count)
         table = Table(rules, trained, stats={"pairs": int(data.count.sum()), **stats})

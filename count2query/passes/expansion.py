@@ -12,6 +12,7 @@ from count2query.execution.tasks import FinishedPart
 from count2query.execution.workers import WorkerNeeds, Workers
 from count2query.inputs.sources import Input
 from count2query.passes import recording
+from expander.analysis.suitability import Shredding, check_language
 from expander.errors import InputError
 from expander.expansion.quantising import QuantisedBatch, quantise
 from expander.manifest import TABLE_FOLDER, ExpansionSettings, Totals
@@ -32,10 +33,17 @@ class ExpansionJob:
 
     @classmethod
     def prepare(
-        cls, table: Table | Location, m: int | None, store_text: bool, copy: Path, workers: Workers
+        cls,
+        table: Table | Location,
+        language: str | None,
+        m: int | None,
+        store_text: bool,
+        copy: Path,
+        workers: Workers,
     ) -> "ExpansionJob":
         """Load the table, and write a `copy` of it, so that the output stands alone."""
         loaded = table if isinstance(table, Table) else Table.load(table)
+        check_language(loaded.analyzer, language, "the table" if isinstance(table, Table) else table)
         table_files.write(loaded, copy)
         probe_texts = [loaded.analyzer.probe, *(example.text for example in loaded.examples[:5])]
         probe_words = sorted({word for text in probe_texts for word in text.split()})
@@ -53,20 +61,23 @@ class ExpansionJob:
 
     def run(
         self, task: Callable[[Part, Path, "ExpansionJob"], dict[str, Any]], collection: Input, workers: Workers,
-        parts_folder: Path, *, java: bool = False, check_count: Callable[[int], object] = int,
+        parts_folder: Path, *, java: bool = False, is_append: bool = False, check_count: Callable[[int], object] = int,
     ) -> tuple[list[FinishedPart], Totals]:  # fmt: skip
-        """`task` returns its part's `totals`, and more. `check_count` sees the documents so far, and may raise."""
+        """`task` returns `ExpandedPart.result`, and more. `check_count` sees the documents so far, and may raise."""
         workers.check(WorkerNeeds(parts_folder, collection.paths, self.table.analyzer, java))
         parts, size = tasks.split(collection, workers, parts_folder)
         running = tasks.run(
             task, parts, self, settings=asdict(self.settings), workers=workers, folder=parts_folder,
             label="passages", total=size,
         )  # fmt: skip
-        finished, totals = [], Totals()
+        finished, totals, shredding = [], Totals(), Shredding()
         for part in recording.checked(running, collection):
             finished.append(part)
             totals += Totals(**part.result["totals"])
             check_count(totals.documents)
+            shredding.add(Shredding(**part.result["shredding"]))
+            if not is_append:  # an index has its analyzer already, and a few new passages do not speak for it
+                shredding.check(self.table.analyzer, collection.name)
         if totals.empty and not totals.documents:
             raise InputError(f"{collection.name}: no passage holds a word; check which column is the text")
         if not totals.documents:
@@ -79,12 +90,17 @@ class ExpandedPart:
 
     def __init__(self, part: Part, folder: Path, job: ExpansionJob) -> None:
         self._rows, self._job = recording.read_and_record(part, folder), job
-        self.totals, self.empty_ids = Totals(), list[str]()
+        self.totals, self.empty_ids, self._shredding = Totals(), list[str](), Shredding()
+
+    @property
+    def result(self) -> dict[str, Any]:
+        return {"totals": asdict(self.totals), "shredding": asdict(self._shredding)}
 
     def __iter__(self) -> Iterator[QuantisedBatch]:
         table, settings = self._job.table, self._job.settings
         for rows in self._rows:
             ids, texts = rows.columns["id"], rows.texts()
+            self._shredding.sample(table.analyzer, texts)
             weighted = table.expand_batch(texts, settings.m)
             batch, totals = quantise(ids, weighted, texts if settings.store_text else ())
             self.totals += totals

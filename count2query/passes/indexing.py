@@ -17,6 +17,7 @@ from count2query.inputs.rows import Origin, Rows
 from count2query.inputs.sources import Input
 from count2query.passes import recording
 from count2query.passes.expansion import ExpandedPart, ExpansionJob
+from expander.analysis.suitability import check_language
 from expander.shards.folder import Shard, ShardFolder
 from lucene_fields import segments
 from lucene_fields.index import IndexFolder, NewSegments, check_fits
@@ -34,7 +35,9 @@ def index_collection(
     """`base` is the index that they will be appended to."""
     if base:
         base.check_appendable(job.settings)
-    finished, totals = job.run(_index_part, collection, workers, parts_folder, java=True, check_count=check_fits)
+    finished, totals = job.run(
+        _index_part, collection, workers, parts_folder, java=True, is_append=bool(base), check_count=check_fits
+    )
     ids = (rows for part in finished for rows in recording.recorded_ids(part.folder))
     return NewSegments([part.folder / _SEGMENTS for part in finished], job.settings, totals), ids
 
@@ -42,14 +45,19 @@ def index_collection(
 def _index_part(part: Part, folder: Path, job: ExpansionJob) -> dict[str, Any]:
     expanded = ExpandedPart(part, folder, job)
     segments.write_segments(expanded, folder / _SEGMENTS, job.threads_per_process)
-    return {"totals": asdict(expanded.totals)}
+    return expanded.result
 
 
 def index_shards(
-    folder: ShardFolder, table_copy: Path, base: IndexFolder | None, workers: Workers, parts_folder: Path
+    folder: ShardFolder,
+    language: str | None,
+    table_copy: Path,
+    base: IndexFolder | None,
+    workers: Workers,
+    parts_folder: Path,
 ) -> Indexed:
     manifest = folder.read_manifest()
-    manifest.settings.checked_analyzer(folder.path)
+    check_language(manifest.settings.checked_analyzer(folder.path), language, folder.path)
     if base:
         base.check_appendable(manifest.settings)
     check_fits(manifest.totals.documents)

@@ -13,7 +13,7 @@ STUDIES = tomllib.loads(Path(__file__).with_name("studies.toml").read_text("utf-
 
 
 def run_study(name: str, sources: list[str], work: Path) -> None:
-    study, lab = STUDIES[name], Lab(work, STUDIES["analyzers"], STUDIES["languages"])
+    study, lab = STUDIES[name], Lab(work)
     datas = list(map(Data, sources))
     transfers = study.get("first_data_trains", False)
     for data in datas[transfers:]:

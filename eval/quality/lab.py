@@ -32,6 +32,7 @@ class System:
 
     train: dict[str, Any] = field(default_factory=dict)
     variant: dict[str, Any] | None = None
+    plain_language: str | None = None  # or a table that adds nothing, for "en" or for the data's "own" language
     index: dict[str, Any] = field(default_factory=dict)
     search: dict[str, Any] = field(default_factory=dict)
     tuned: bool = False  # k1 and b are chosen on the training split
@@ -46,8 +47,8 @@ class Outcome:
 
 
 class Lab:
-    def __init__(self, folder: Path, analyzers: dict[str, str], languages: dict[str, str]) -> None:
-        self._folder, self._analyzers, self._languages = folder, analyzers, languages
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
         folder.mkdir(parents=True, exist_ok=True)
 
     def run(self, system: System, data: Data, split: str, measures: list[str], trained_on: Data) -> Outcome:
@@ -68,10 +69,14 @@ class Lab:
         return Outcome({name: np.array(values) for name, values in scores.items()}, postings, note)
 
     def index(self, system: System, data: Data, trained_on: Data) -> Path:
-        options: dict[str, Any] = {"analyzer": self._analyzers.get(trained_on.name, "stem"), **system.train}
+        options: dict[str, Any] = dict(system.train)
+        if trained_on.language != "en":
+            options["language"] = trained_on.language
 
         def train(output: Path) -> None:
-            if system.variant is not None:
+            if system.plain_language:
+                variants.empty_table(trained_on.language if system.plain_language == "own" else "en", output)
+            elif system.variant is not None:
                 variants.train(trained_on, output, **system.variant)
             else:
                 labels: dict[str, Any] = {
@@ -80,7 +85,7 @@ class Lab:
                 }
                 count2query.train(output, collection=trained_on.collection, **(options | labels))
 
-        table = self._step("table", [trained_on.source, options, system.variant], train)
+        table = self._step("table", [trained_on.source, options, system.variant, system.plain_language], train)
         key = data.source, table.name, system.index
         return self._step(
             "index", key, lambda out: count2query.build_index(data.collection, table, out, **system.index)
@@ -104,7 +109,7 @@ class Lab:
             return search(searcher, data.topics(split), hits), postings, note
 
     def _stock(self, flags: list[str], data: Data, split: str) -> runs.Run:
-        language, threads = ("-language", self._languages.get(data.name, "en")), thread_count(None)
+        language, threads = ("-language", data.language), thread_count(None)
 
         def build(output: Path) -> None:
             documents, partial = output.with_suffix(".documents"), output.with_suffix(".partial")

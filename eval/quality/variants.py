@@ -12,7 +12,9 @@ from count2query.inputs.schemas import COLLECTION, QRELS, TRAINING_QUERIES
 from count2query.inputs.sources import resolve
 from count2query.training.gathering import JudgedQueries, PairGatherer
 from eval.data import Data
+from expander.analysis.unicode import UnicodeWords
 from expander.analysis.words import Stems
+from expander.expansion.votes import Votes
 from expander.kernels.arrays import Array
 from expander.methods.counts import counting
 from expander.methods.counts.method import CountsMethod
@@ -56,4 +58,13 @@ def train(
         votes, _ = counting.votes_from(pairs, counting.best_rows(counts, counting.MIN_COUNT, ASSOCIATIONS[association]))
         table = Table(analyzer, CountsMethod(replace(votes, **exponents)))
         table_files.write(table.with_examples(passages), Path(scratch, "table"))
+        Path(scratch, "table").rename(output)
+
+
+def empty_table(language: str, output: Path) -> None:
+    """A table with no votes, to try an analyzer on data that has no training pairs."""
+    none = np.zeros(0, np.uint32)
+    method = CountsMethod(Votes([], np.zeros(1, np.int64), none, np.zeros(0), np.zeros(0), np.zeros(0)))
+    with tempfile.TemporaryDirectory(dir=output.parent) as scratch:
+        table_files.write(Table(UnicodeWords(language), method).with_examples([]), Path(scratch, "table"))
         Path(scratch, "table").rename(output)

@@ -21,6 +21,7 @@ def main() -> None:
     parser.add_argument(
         "--peers", nargs="*", choices=["bm25s", "PISA"], default=["bm25s", "PISA"], help="besides Pyserini"
     )
+    parser.add_argument("--language", default="en", help="for Pyserini's index (default: en)")
     parser.add_argument("--cores", type=int, default=2)
     parser.add_argument("--repeats", type=int, default=1, help="of each command; the median counts")
     parser.add_argument("--work", type=Path, default=Path("runs/speed"), help="default: %(default)s")
@@ -29,7 +30,14 @@ def main() -> None:
     os.environ["JAVA_HOME"] = str(jdk.find())  # the same for the peers
     tables = {"counts": options.counts} | ({"ranked": options.ranked} if options.ranked else {})
     bench = Bench(
-        options.collection, options.topics, tables, options.work, options.cores, options.repeats, options.peers
+        options.collection,
+        options.topics,
+        tables,
+        options.work,
+        options.cores,
+        options.repeats,
+        options.peers,
+        options.language,
     )
     bench.prepare(options.warm_up)
     for section in options.only:

@@ -23,6 +23,7 @@ class Bench:
     cores: int
     repeats: int
     peers: list[str]
+    language: str  # of Pyserini's index; a table has its own
     report: Report = field(default_factory=Report)
 
     def prepare(self, more_warm_up: Path | None) -> None:
@@ -68,7 +69,8 @@ class Bench:
 
         stock.write_json_collection(str(self.collection), self.work / "json", self.cores)
         flags = "--collection", "JsonCollection", "--input", self.work / "json", "--index", self.work / "Pyserini"
-        add("Pyserini", self._module("pyserini.index.lucene", *flags, "--threads", self.cores), "Pyserini")
+        run = self._module("pyserini.index.lucene", *flags, "--threads", self.cores, "--language", self.language)
+        add("Pyserini", run, "Pyserini")
         shutil.rmtree(self.work / "json")
         for peer, engine in ("bm25s", "Bm25s"), ("PISA", "PisaMaxScore"):
             if peer in self.peers:

@@ -1,6 +1,7 @@
 """What every analyzer provides. Documents and queries both go through one analyzer, and no other rules."""
 
 from abc import ABC, abstractmethod
+from enum import Enum
 from typing import Any, ClassVar, Self
 
 # No analyzer lets text on one side of these characters change the terms on the other side.
@@ -10,6 +11,17 @@ BLANKS = " \t\n\r"
 def encodable(text: str) -> str:
     """Without any half of a surrogate pair, which is part of no word and which UTF-8 cannot hold."""
     return text.encode(errors="replace").decode()
+
+
+class CharacterKind(Enum):
+    """What the word cache may assume of a character, whatever stands beside it. `chunking.py` relies on the order."""
+
+    SEPARATOR = 1  # it is in no term, and nothing on one side of it changes the terms on the other
+    LETTER = 2  # it is part of a word, which ends where paired characters start
+    OTHER = 3  # nothing may be assumed
+    PAIRED = 4  # as it stands, it makes a term with each paired neighbour, or with none, on its own
+    STANDS_ALONE = 5  # the same, and it is always a term on its own too
+    MARK = 6  # as it stands, it belongs to the paired character before it
 
 
 class Analyzer(ABC):
@@ -23,6 +35,7 @@ class Analyzer(ABC):
     options: ClassVar[tuple[str, ...]] = ()
     # Text that shows whether the analyzer, and the libraries under it, still do what they did.
     probe: str
+    language: str | None = None  # the code of the one that it stems
 
     @classmethod
     def from_options(cls, **options: Any) -> Self:
@@ -51,6 +64,18 @@ class Analyzer(ABC):
     def ascii_folding(self) -> bytes:
         """For the word cache: for each ASCII code, a code that gives the same terms, or 0 if it only ends a word."""
         return bytes(0 if chr(code) in BLANKS else code for code in range(128))
+
+    def kind_of(self, character: str) -> CharacterKind:
+        """For the word cache, in text that is not all ASCII."""
+        return CharacterKind.OTHER
+
+    def sample_words(self, text: str) -> list[str]:
+        """Pieces of a text to make test vectors from. None may be long enough to give the text away."""
+        return text.split()
+
+    def shredded(self, text: str) -> int:
+        """How many of the text's characters are in words that this analyzer cannot cut properly."""
+        return 0
 
     def excused_words(self, text: str, other_terms: set[str]) -> set[str] | None:
         """Another program gave `text` other terms. The words on which releases of our libraries are known to differ,

@@ -3,11 +3,15 @@
 from typing import Any
 
 from expander.analysis.analyzer import Analyzer
+from expander.analysis.languages import language_code
+from expander.analysis.unicode import UnicodeWords
 from expander.analysis.wordpiece import WordPieces
 from expander.analysis.words import Stems, Words
 from expander.errors import InputError
 
-ANALYZERS: dict[str, type[Analyzer]] = {analyzer.name: analyzer for analyzer in (Stems, Words, WordPieces)}
+ANALYZERS: dict[str, type[Analyzer]] = {
+    analyzer.name: analyzer for analyzer in (UnicodeWords, Stems, Words, WordPieces)
+}
 
 
 def make(name: str, **options: Any) -> Analyzer:
@@ -15,10 +19,12 @@ def make(name: str, **options: Any) -> Analyzer:
     if name not in ANALYZERS:
         raise InputError(f"there is no analyzer {name!r}; choose one of {', '.join(ANALYZERS)}")
     given = {option: value for option, value in options.items() if value is not None}
+    if "language" in given and language_code(given["language"]) == ANALYZERS[name].language:
+        del given["language"]  # it is that analyzer's only one
     for option in given:
         if option not in ANALYZERS[name].options:
             suitable = next(other.name for other in ANALYZERS.values() if option in other.options)
-            raise InputError(f"the {name} analyzer takes no {option}; add --analyzer {suitable}")
+            raise InputError(f"the {name} analyzer takes no {option}; give --analyzer {suitable}")
     return ANALYZERS[name].from_options(**given)
 
 

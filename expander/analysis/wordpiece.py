@@ -56,3 +56,10 @@ class WordPieces(Analyzer):
         words = _split_at_blanks(encodable(text))
         pieces = self._tokenizer.encode(words, is_pretokenized=True, add_special_tokens=False).tokens
         return " ".join(pieces).split()  # a term never holds white space, whatever the tokenizer
+
+    def shredded(self, text: str) -> int:
+        """A tokenizer has only its unknown piece for a script that it was not made for."""
+        encoding = self._tokenizer.encode(encodable(text), add_special_tokens=False)
+        unknown = self._definition.get("model", {}).get("unk_token")
+        spans = zip(encoding.tokens, encoding.offsets, strict=True)
+        return sum(end - start for piece, (start, end) in spans if piece == unknown)

@@ -1,12 +1,11 @@
 """The `words` and `stem` analyzers of the published recipe. Published tables rely on them, so they never change."""
 
 import re
-import threading
 import unicodedata
 
-import Stemmer
-
 from expander.analysis.analyzer import Analyzer
+from expander.analysis.characters import WITHOUT_SPACES, compiled
+from expander.analysis.snowball import ThreadStemmer
 
 # Text on which the published analyzers differ from each other, and Snowball's releases do too.
 PUBLISHED_PROBE = (
@@ -17,6 +16,8 @@ PUBLISHED_PROBE = (
 _RELEASES_DISAGREE = re.compile(
     r"(emerg|evening|inter|later|organ|past|skis|univers)\w*|\w*ogists?|[aeo](\w)\2(ed|ing)\w*|\wying\w*"
 )
+# Python's `\w` takes a whole clause of Chinese for one word, and ends a word at each combining mark.
+_SHREDDED = rf"{WITHOUT_SPACES}{{6,}}|\b(?:\p{{L}}++\p{{M}}++)++\p{{L}}*+"
 _find_words = re.compile(r"\w+").findall
 
 
@@ -32,22 +33,18 @@ class Words(Analyzer):
     def ascii_folding(self) -> bytes:
         return bytes(ord("".join(self.split(chr(code))) or "\0") for code in range(128))
 
-
-class _ThreadStemmer(threading.local):
-    """A stemmer object is not thread-safe, so each thread gets its own."""
-
-    def __init__(self) -> None:
-        # No cache: bulk callers already pass each distinct word once.
-        self.stem = Stemmer.Stemmer("english", 0).stemWords
+    def shredded(self, text: str) -> int:
+        return sum(map(len, compiled(_SHREDDED).findall(unicodedata.normalize("NFKC", text))))
 
 
 class Stems(Words):
     """`Words`, then Snowball English."""
 
     name = "stem"
+    language = "en"
 
     def __init__(self) -> None:
-        self._stemmer = _ThreadStemmer()
+        self._stemmer = ThreadStemmer("english")
 
     def stem(self, words: list[str]) -> list[str]:
         return self._stemmer.stem(words)

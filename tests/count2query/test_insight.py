@@ -75,7 +75,7 @@ def test_max_passage_and_remove_query(table, cli):
     assert found("--max-passage --max-passage-hits 1 --max-passage-delimiter 2") == ["a#"]
 
 
-@pytest.mark.parametrize("flag", ["--rm3", "--language zh", "--fields title=2", "--prcl.r 3"])
+@pytest.mark.parametrize("flag", ["--rm3", "--qld", "--fields title=2", "--prcl.r 3"])
 def test_a_pyserini_flag_that_we_lack_says_so(flag, refused):
     assert f"{flag.split()[0]} is a Pyserini flag that count2query does not" in refused(
         f"search --index i --topics t {flag}"

@@ -2,21 +2,13 @@ import pickle
 import random
 import sys
 
-import numpy as np
 import pytest
 
 from eval import plain
 from expander.analysis import registry as analyzers
 from expander.analysis.vocabulary import Vocabulary
-from expander.analysis.word_cache import WordCache
 from expander.errors import InputError
-
-
-def through_kernel(analyzer, texts):
-    words = WordCache(analyzer)
-    encoded = words.encode_many(texts)
-    terms = np.array(words.vocabulary.strings(), object)[encoded.values].tolist()
-    return [terms[start:stop] for start, stop in zip(encoded.offsets, encoded.offsets[1:], strict=False)]
+from tests.support import through_word_cache
 
 
 def awkward_texts(seed, count):
@@ -46,19 +38,19 @@ def test_word_pieces_keep_punctuation_and_read_special_tokens_as_text(tokenizer_
 def test_kernel_matches_the_definition_on_every_code_point():
     characters = [chr(code) for code in range(sys.maxunicode + 1)]
     texts = [" ".join(f"aΣ{c}B.{c}" for c in characters[i : i + 64]) for i in range(0, len(characters), 64)]
-    assert through_kernel(analyzers.make("words"), texts) == list(map(plain.words, texts))
+    assert through_word_cache(analyzers.make("words"), texts) == list(map(plain.words, texts))
 
 
 @pytest.mark.parametrize("name", ["stem", "words"])
 def test_kernel_matches_the_definition_on_random_text(name):
     texts = [*awkward_texts(1, 5000), "", "ΟΔΟΣ.Α ΟΔΟΣ. Α", "a" * 100_000 + " b", "x,y,z,é" * 5000]
     definition = {"stem": plain.stems, "words": plain.words}[name]
-    assert through_kernel(analyzers.make(name), texts) == list(map(definition, texts))
+    assert through_word_cache(analyzers.make(name), texts) == list(map(definition, texts))
 
 
 def test_kernel_matches_the_tokenizer(tokenizer_file):
     analyzer, texts = analyzers.make("wordpiece", tokenizer=tokenizer_file), awkward_texts(2, 2000)
-    assert through_kernel(analyzer, texts) == list(map(analyzer.terms, texts))
+    assert through_word_cache(analyzer, texts) == list(map(analyzer.terms, texts))
 
 
 def test_a_vocabulary_numbers_strings_like_a_dict():
