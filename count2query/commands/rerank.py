@@ -42,7 +42,10 @@ def rerank(
     texts = None if collection is None else files.main(collection, COLLECTION)
     first_stage = files.run(run, RUN, run_encoding)
     files.refuse_unused()
-    with Searcher(index) as searcher, publishing.file(output, file_kinds.RUN, [run, index, topics, collection]) as out:
+    with (
+        Searcher(index) as searcher,
+        publishing.file(output, file_kinds.run(output_format), [run, index, topics, collection]) as out,
+    ):
         ranking = ranking_of(read_run(first_stage))
         top = {qid: ids[:depth] for qid, ids in ranking.items()}
         passages = Passages(searcher, texts, bm25_index)

@@ -93,7 +93,7 @@ def search(
         batches = batched(queries, min(max(_HITS_PER_BATCH // depth, 1), most_topics))
         unanswered = 0
         with (
-            publishing.file(output, file_kinds.RUN, [topics, index]) as out,
+            publishing.file(output, file_kinds.run(output_format), [topics, index]) as out,
             Workers(threads) as workers,
             progress("topics", len(queries), "") as bar,
         ):

@@ -7,20 +7,14 @@ from itertools import islice
 from numbers import Integral
 from typing import Any
 
-from count2query.inputs.rows import Origin, Rows, escape_id, is_number
+from count2query.inputs.grades import could_be_labels
+from count2query.inputs.rows import Origin, Rows, escape_id
 from count2query.inputs.schemas import POSITIVES, Schema, plain_name
 from expander.errors import InputError
 
 NO_COLUMN = "none"  # as the name of an optional column: the file has none
-YES_OR_NO = {
-    **dict.fromkeys(["true", "yes", "y", "relevant", "positive", "pos"], "1"),
-    **dict.fromkeys(["false", "no", "n", "irrelevant", "not relevant", "negative", "neg"], "0"),
-}
 _NUMERIC_ROLES = ("count", "grade", "rank", "score", "rank or score", "other score")
 _SAMPLE_ROWS = 50
-_LARGEST_GRADE = 10
-_is_label_name = re.compile("label|relevan|grade|score|rating|judg").search
-_is_id_name = re.compile(r"(ids?|idx|index|^|^unnamed:\d+|^indexlevel\d+)$").search
 # Two words, or a script that is written without spaces.
 _is_text = re.compile(r"[^\W\d]\S*\s+\S*[^\W\d]|[\u0e00-\u0eff\u3040-\u9fff]{4}").search
 
@@ -56,10 +50,11 @@ class ColumnChoice:
 
         values = {column: read_column(column) for column in used}
         if self._may_hold_lists():
+            self._refuse_unlabelled_lists(values, origin, lines)
             lines, values = _one_row_for_each_item(self.by_role["text"][0], lines, values, origin)
         columns = {}
         for role, indices in self.by_role.items():
-            parts = [_as_strings(values[column], role, origin, lines) for column in indices]
+            parts = [_as_strings(values[column], role, origin, lines, self.schema) for column in indices]
             columns[role] = parts[0] if len(parts) == 1 else list(map(_joined, *parts))
         if "title" in columns:
             is_contents = plain_name(self.names[self.by_role["text"][0]]) == "contents"
@@ -69,19 +64,35 @@ class ColumnChoice:
         return Rows(origin, lines, columns, tuple(name for name, column in unused.items() if _holds_text(column)))
 
     def _may_hold_lists(self) -> bool:
-        """A list under any other name might hold negatives too."""
-        if self.schema.kind != "pairs":
-            return False
-        name = self.names[self.by_role["text"][0]]
-        return "text" in self.schema.named or plain_name(name) in map(plain_name, POSITIVES)
+        return self.schema.kind == "pairs" and ("text" in self.schema.named or self._names_positives())
+
+    def _names_positives(self) -> bool:
+        return plain_name(self.names[self.by_role["text"][0]]) in map(plain_name, POSITIVES)
+
+    def _refuse_unlabelled_lists(
+        self, values: Mapping[int, Sequence[Any]], origin: Origin, lines: Sequence[int]
+    ) -> None:
+        if self._names_positives() or "grade" in self.schema.named:
+            return
+        column = self.by_role["text"][0]
+        for line, cell in zip(lines, values[column], strict=True):
+            if len(_items(cell)) > 1:
+                cure = self.schema.offer("grade", "name the list of their grades with {0}, or give {0} " + NO_COLUMN)
+                raise origin.error(
+                    line, f"the list {self.names[column]!r} may hold negatives too; {cure} if it does not"
+                )
 
     def _refuse_unknown_labels(self, unused: Mapping[str, Sequence[Any]], origin: Origin, lines: Sequence[int]) -> None:
         """To pass over a column of labels would be to learn negatives as positives."""
-        for name, column in unused.items() if "grade" not in self.by_role else ():
-            if _could_be_labels(plain_name(name), column):
-                cure = self.schema.offer("grade", "name it with {0}, or give {0} " + NO_COLUMN)
+        grades = [plain_name(self.names[column]) for column in self.by_role.get("grade", ())]
+        if grades and grades != ["score"]:
+            return
+        for name, column in unused.items():
+            if could_be_labels(plain_name(name), column, has_evidence=bool(grades) or "count" in self.by_role):
                 problem = f"the column {name!r} may say which passages are relevant"
-                raise origin.error(lines[0], f"{problem}; {cure or 'call it label, or take it out'}")
+                cure = "if it holds grades, where higher is better, name it with {0}, or else give {0} " + NO_COLUMN
+                cure = self.schema.offer("grade", cure) or "call it label, or take it out"
+                raise origin.error(lines[0], f"{problem}; {cure}")
 
 
 def _named_columns(role: str, names: Sequence[str], schema: Schema) -> list[int]:
@@ -128,20 +139,36 @@ def _one_row_for_each_item(
         return lines, values
     rows, texts = [], []
     for row, cell in enumerate(values[column]):
-        items = cell.tolist() if hasattr(cell, "tolist") else cell  # pandas holds a list as an array
-        for item in items if isinstance(items, list | tuple) else [items]:
+        for place, item in enumerate(_items(cell)):
             if isinstance(item, Mapping):
                 text, title = item.get("text", item.get("contents")), item.get("title") or ""
                 if not (isinstance(text, str) and isinstance(title, str)):
                     raise origin.error(lines[row], "a passage is a record with no text; give it a string 'text'")
                 item = _joined(title, text)
-            rows.append(row)
+            rows.append((row, place))
             texts.append(item)
-    repeated: dict[int, Sequence[Any]] = {other: [cells[row] for row in rows] for other, cells in values.items()}
-    return [lines[row] for row in rows], repeated | {column: texts}
+
+    def beside(cell: Any, row: int, place: int) -> Any:
+        """A list as long as that of the passages has a value for each. Any other value is for them all."""
+        items = _items(cell)
+        return items[place] if len(items) == len(_items(values[column][row])) else cell
+
+    others: dict[int, Sequence[Any]] = {
+        other: [beside(cells[row], row, place) for row, place in rows]
+        for other, cells in values.items()
+        if other != column
+    }
+    return [lines[row] for row, _ in rows], others | {column: texts}
 
 
-def _as_strings(values: Sequence[Any], role: str, origin: Origin, lines: Sequence[int]) -> Sequence[str]:
+def _items(cell: Any) -> Sequence[Any]:
+    items = cell.tolist() if hasattr(cell, "tolist") else cell  # pandas holds a list as an array
+    return items if isinstance(items, list | tuple) else [items]
+
+
+def _as_strings(
+    values: Sequence[Any], role: str, origin: Origin, lines: Sequence[int], schema: Schema
+) -> Sequence[str]:
     """Whole numbers are spelled out. A fraction is no id, since its spelling is already lost."""
     if set(map(type, values)) == {str}:
         return values
@@ -155,7 +182,8 @@ def _as_strings(values: Sequence[Any], role: str, origin: Origin, lines: Sequenc
             strings.append(repr(float(value)))
         else:
             wanted = "a number" if role in _NUMERIC_ROLES else "a string"
-            raise origin.error(line, f"the {role} is a {type(value).__name__}; write it as {wanted}")
+            by_flag = schema.offer("title", ", or give {}") if role == "title" else ""
+            raise origin.error(line, f"the {role} is a {type(value).__name__}; write it as {wanted}{by_flag}")
     return strings
 
 
@@ -172,15 +200,3 @@ def _joined_once(title: str, contents: str) -> str:
 
 def _holds_text(column: Sequence[Any]) -> bool:
     return any(isinstance(value, str) and _is_text(value[:200]) for value in islice(column, _SAMPLE_ROWS))
-
-
-def _could_be_labels(name: str, column: Sequence[Any]) -> bool:
-    values = {str(value)[:30].strip().lower() for value in column if not isinstance(value, list | dict | None)} - {""}
-    values = {YES_OR_NO.get(value, value) for value in values}
-    if values <= {"1", "1.0"} or _is_id_name(name):  # if all are relevant, nothing is lost
-        return False
-    if _is_label_name(name):
-        return True
-    if not all(map(is_number, values)):
-        return False
-    return all(abs(number) <= _LARGEST_GRADE or not number.is_integer() for number in map(float, values))

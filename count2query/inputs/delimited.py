@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from count2query.inputs import header, tsv_quotes
+from count2query.inputs import header, positions, tsv_quotes
 from count2query.inputs.columns import ColumnChoice
 from count2query.inputs.rows import Origin, Rows, is_number
 from count2query.inputs.schemas import MAX_NAME_CHARACTERS, Schema
@@ -32,8 +32,8 @@ class _Table:
         sample = [row[:width] for row in sample]
         try:
             if header.has_header(sample, schema):
-                return cls(ColumnChoice.of(header.header_names(sample[0], schema), schema), sample[0])
-            return cls(ColumnChoice.of(header.unnamed_columns(sample, schema, tabs_are_text), schema), None)
+                return cls(ColumnChoice.of(header.header_names(sample, schema), schema), sample[0])
+            return cls(ColumnChoice.of(positions.unnamed_columns(sample, schema, tabs_are_text), schema), None)
         except InputError as error:
             raise InputError(f"{place}: {error}") from None
 
@@ -144,23 +144,27 @@ class _NumberLines:
     """Any white space separates the columns, unless tabs alone give a usual number of them."""
 
     def __init__(self, sample: list[str], place: str, schema: Schema) -> None:
-        tabs = sample[0].rstrip().count("\t")
-        self._by_tabs = tabs + 1 in schema.positions or (tabs > 1 and not any(map(is_number, sample[0].split())))
-        cells = [self._split_at_tabs(line) if self._by_tabs else line.split() for line in sample]
-        self._table = _Table.of(cells, place, schema, tabs_are_text=False)
+        tabs, words = sample[0].rstrip().count("\t"), sample[0].split()
+        is_trec = len(words) > 3 and len(words) in schema.positions and words[1] in positions.ITERATIONS
+        is_header = tabs > 1 and not any(map(is_number, words))
+        self._by_tabs = len(words) == tabs + 1 or is_header or (tabs + 1 in schema.positions and not is_trec)
+        self._has_quotes = any('"' in line for line in sample)
+        self._table = _Table.of(list(map(self._cells, sample)), place, schema, tabs_are_text=False)
 
     def __call__(self, block: Block, origin: Origin) -> Rows:
         width, cells = self._table.width, list(map(str.split, block.lines))
-        if self._by_tabs and set(map(len, cells)) != {width}:
+        if self._has_quotes or (self._by_tabs and self._table.header_row):
+            cells = list(map(self._cells, block.lines))
+        elif self._by_tabs and set(map(len, cells)) != {width}:
             cells = [
-                row if len(row) == width else self._split_at_tabs(line)
-                for row, line in zip(cells, block.lines, strict=True)
+                row if len(row) == width else self._cells(line) for row, line in zip(cells, block.lines, strict=True)
             ]
         return self._table.rows(origin, block.numbers, cells, "give every line the same columns, and no id a space")
 
-    @staticmethod
-    def _split_at_tabs(line: str) -> list[str]:
-        return list(map(str.strip, line.rstrip().split("\t")))
+    def _cells(self, line: str) -> list[str]:
+        """R puts quotes around every id that is not a number."""
+        cells = map(str.strip, line.split("\t")) if self._by_tabs and "\t" in line else line.split()
+        return [cell[1:-1] if len(cell) > 2 and cell[0] == cell[-1] == '"' else cell for cell in cells]
 
 
 def csv_delimiter(first_line: str) -> str:
@@ -197,7 +201,7 @@ def _csv_batches(stream: TextStream, schema: Schema, delimiter: str) -> Iterator
             number = reader.line_num + 1
     except csv.Error as error:
         cure = "close each quote, and double the quotes in text"
-        if delimiter == "\t":
+        if delimiter == "\t" and (schema.format or "id" not in schema.roles):  # or else the ids would keep their quotes
             cure += schema.offer("format", ", or give {} tsv")
         raise stream.origin.error(number, f"is not CSV ({error}); {cure}") from error
     if rows:

@@ -99,9 +99,11 @@ def _format_of(name: str, stream: TextStream, schema: Schema) -> str:
     """By how the text starts if that is unmistakable, then by the file's name, and then by its first line."""
     first = "".join(stream.sample().lines[:1]).lstrip(" ")[:10_000]
     by_name = next((format for format, about in FORMATS.items() if _suffix(name) in about.suffixes), None)
+    if not schema.free_text and re.fullmatch(r'[^,;"\[{]+', first):
+        by_name = None  # a run is in TREC's or MS MARCO's format, whatever `search` was told to call it
     if by_name == "jsonl" or re.match(r'\s*(\[\s*)?\{\s*"', stream.head):
         return "json" if json_formats.is_document(stream.head, schema) else "jsonl"
-    if first.startswith("<") and not re.match(r"<[^\t]*\t[^<]", first) and by_name is None:
+    if first.startswith("<") and not re.match(r"<[^\t]*\t[^<]|<\w+:\S*>\t", first) and by_name is None:
         return "trec"
     if by_name:
         return by_name

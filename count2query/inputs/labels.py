@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain
 
-from count2query.inputs.columns import YES_OR_NO
+from count2query.inputs.grades import YES_OR_NO
 from count2query.inputs.rows import Origin, Rows, repeated_id
 from count2query.inputs.schemas import QRELS, TEACHER, TOPICS
 from count2query.inputs.sources import Input, Source, resolve

@@ -11,6 +11,7 @@ from count2query.inputs.text import TextStream
 
 _TOPIC = re.compile(r"<top(?:ic)?(?=[\s>])([^<>]*)>", re.IGNORECASE)
 _TAG = re.compile(r"<(/?[a-z][\w-]*)[^<>]*>", re.IGNORECASE)
+_INLINE_TAG = re.compile(r"</?(?:[abiu]|em|strong|su[bp]|span|code|math|italic|bold)(?:\s[^<>]*)?>", re.IGNORECASE)
 _ID_ATTRIBUTE = re.compile(r"""\b(?:number|id)\s*=\s*["']([^"']*)""", re.IGNORECASE)
 _FIELD_LABEL = re.compile(r"^(Number|Topic|Description|Narrative):\s*", re.IGNORECASE)
 _COMMENT_OR_CDATA = re.compile(r"<!--.*?(?:-->|\Z)|<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.DOTALL)
@@ -52,7 +53,7 @@ def _without_markup(found: re.Match[str]) -> str:
 
 def _fields(topic: str) -> dict[str, str]:
     """A field runs from its tag to the next. Text before any tag is the field `text`."""
-    before, *tags_and_texts = _TAG.split(topic)
+    before, *tags_and_texts = _TAG.split(_INLINE_TAG.sub("", topic))
     fields = {"text": before} if before.strip() else {}
     for tag, text in zip(tags_and_texts[::2], tags_and_texts[1::2], strict=True):
         if not tag.startswith("/"):

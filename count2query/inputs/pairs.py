@@ -4,13 +4,15 @@ import logging
 import re
 from collections.abc import Iterator, Sequence
 
+from count2query.inputs.grades import is_id_name
 from count2query.inputs.labels import with_numeric_grades
 from count2query.inputs.rows import Rows
-from count2query.inputs.schemas import PAIRS, Schema
+from count2query.inputs.schemas import PAIRS, Schema, plain_name
 from count2query.inputs.sources import Input, Source, resolve
 
 MAX_COUNT = 10**9
 _looks_like_id = re.compile(r"(?=.*\d)[!-~]{1,100}").fullmatch
+_is_printed_list = re.compile(r"""\[(\{?['"].*)?\]""", re.DOTALL).fullmatch
 log = logging.getLogger("count2query")
 
 
@@ -21,6 +23,7 @@ def read_pairs(source: Source | Input, min_grade: float | None = None) -> Iterat
     for number, rows in enumerate(source.read()):
         if number == 0:
             _refuse_ids(rows, source.schema)
+            _refuse_printed_lists(rows)
         counts = [1] * len(rows.lines)
         if "count" in rows.columns:
             as_grades = source.schema.offer(
@@ -57,7 +60,14 @@ def _relevant(rows: Rows, min_grade: float | None, schema: Schema) -> Sequence[b
 def _refuse_ids(rows: Rows, schema: Schema) -> None:
     """Judgments, triples of ids and collections all have columns that would pass for pairs."""
     for role, what in ("query", "queries"), ("text", "passages"):
-        if role not in schema.named and all(map(_looks_like_id, rows.columns[role])):
+        is_vouched_for = any(not is_id_name(plain_name(name)) for name in schema.named.get(role, ()))
+        if not is_vouched_for and all(map(_looks_like_id, rows.columns[role])):
             problem = f"the {what} are ids, such as {rows.columns[role][0]!r}, and pairs hold text"
             by_flag = schema.offer(role, ", or name the column of text with {}")
             raise rows.error(0, f"{problem}; give ids as --qrels, with --collection and --queries{by_flag}")
+
+
+def _refuse_printed_lists(rows: Rows) -> None:
+    """CSV has no lists, so pandas writes one as Python prints it."""
+    if all(map(_is_printed_list, rows.texts())):
+        raise rows.error(0, "the passages are lists that were saved as text; save the file as JSONL or Parquet")

@@ -22,16 +22,34 @@ def read_objects(items: Iterable[Any], origin: Origin, schema: Schema) -> Iterat
 
 
 def _records(items: Iterable[Any], schema: Schema) -> Iterator[Any]:
-    for item in items:
+    header: Sequence[str] = ()
+    for number, item in enumerate(items):
         if type(item) is dict or not isinstance(item, tuple | list):
             yield item
-        elif not schema.free_text and len(item) == 2 and isinstance(item[1], Mapping):  # {topic: {passage: value}}
-            value = "grade" if "grade" in schema.roles else "score"
-            yield from ({"qid": item[0], "docid": docid, value: number} for docid, number in item[1].items())
+        elif len(item) == 2 and isinstance(item[1], Mapping):
+            yield from _under_key(item[0], item[1], schema)
         elif hasattr(item, "_asdict") and _names_its_fields(item._asdict(), schema):
             yield item._asdict()
+        elif number == 0 and set(schema.required) <= {schema.role_of(cell) for cell in item if isinstance(cell, str)}:
+            header = item  # as `csv.reader` gives it
+        elif schema.kind == "pairs" and not header and len(item) > 2 and _is_negative(item[2]):
+            yield dict(zip(schema.positions[2], item, strict=False))
         else:
-            yield dict(zip(schema.positions[len(item)], item, strict=True)) if len(item) in schema.positions else item
+            names = header or schema.positions.get(len(item), ())
+            yield dict(zip(names, item, strict=True)) if item and len(names) == len(item) else item
+
+
+def _under_key(key: Any, value: Mapping[Any, Any], schema: Schema) -> Iterable[Mapping[Any, Any]]:
+    """BEIR's dicts: {id: {"text": text}} for passages, and {topic: {passage: number}} for runs and judgments."""
+    if schema.free_text:
+        return [{schema.positions[2][0]: key, **value}]
+    role = "grade" if "grade" in schema.roles else "score"
+    return ({"qid": key, "docid": docid, role: number} for docid, number in value.items())
+
+
+def _is_negative(third: Any) -> bool:
+    """Whether a pair's third value is the text of a negative, and not a count or a label."""
+    return isinstance(third, str) and len(third.split()) > 2
 
 
 def _names_its_fields(named_tuple: Mapping[str, Any], schema: Schema) -> bool:

@@ -2,6 +2,7 @@
 
 from itertools import groupby, pairwise
 
+from count2query.inputs.positions import ITERATIONS
 from count2query.inputs.rows import Rows
 from count2query.inputs.schemas import RUN
 from count2query.inputs.sources import Input, Source, resolve
@@ -16,8 +17,10 @@ def read_run(source: Source | Input) -> Run:
     """Scores by topic and passage. A run with no scores gets the negated ranks."""
     source = resolve(source, RUN)
     run: Run = {}
-    is_unnamed = False
+    is_unnamed = None
     for rows in source.read():
+        if is_unnamed not in (None, "rank or score" in rows.columns):
+            raise rows.error(0, "has other columns than the files before it; give each run on its own")
         is_unnamed = "rank or score" in rows.columns
         _add_hits(rows, _scores(rows), run)
     if is_unnamed and _holds_ranks(run, source.name):
@@ -26,8 +29,8 @@ def read_run(source: Source | Input) -> Run:
 
 
 def _scores(rows: Rows) -> list[float]:
-    if set(rows.columns["passage"]) <= {"0", "Q0"} and "rank" in rows.columns and "score" in rows.columns:
-        raise rows.error(0, "holds judgments, not a run; give them as --qrels")
+    if set(rows.columns["passage"]) <= ITERATIONS and "rank" in rows.columns and "score" in rows.columns:
+        raise rows.error(0, "holds judgments, or a run with no ranks; give judgments as --qrels, or add the ranks")
     for role in "score", "rank or score":
         if role in rows.columns:
             return rows.numbers(role)

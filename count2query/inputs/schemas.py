@@ -63,7 +63,10 @@ _QUERY = ("query", "question", "query_text")
 _GRADE = ("relevance", "rel", "grade", "label", "judgment", "is_selected", "is_relevant", "relevant")
 # A column of one of these names may hold a list, of texts or of records. Each item makes a pair.
 POSITIVES = ("positive", "positives", "pos", "positive_passages", "positive_ctxs")
-_JUDGED = {"query": [_QUERY_ID, ["query", "topic"]], "passage": [_DOCUMENT_ID, ["doc", "document", "passage"]]}
+_JUDGED = {
+    "query": [_QUERY_ID, ["query", "topic"]],
+    "passage": [["docno"], _DOCUMENT_ID, ["doc", "document", "passage"]],  # beside a docno, docid is PyTerrier's own
+}
 
 COLLECTION = Schema(
     "passages",
@@ -87,7 +90,7 @@ PAIRS = Schema(
         "query": [_QUERY, ["anchor"]],
         "text": [POSITIVES, ["passage"], ["contents"], _PASSAGE, ["context"], ["answer"]],
         "title": [["title"]],
-        "count": [["count", "clicks", "click_count", "frequency"]],
+        "count": [["count", "clicks", "click_count", "num_clicks", "n_clicks", "frequency", "freq"]],
         "grade": [_GRADE, ["score"]],
     },
     optional=["title", "count", "grade"],

@@ -102,6 +102,8 @@ def resolve(source: Source | Input, schema: Schema) -> Input:
 
     skipped: list[Path] = []
     paths = tuple(_files_in(path, skipped))
+    if schema.kind == "passages" and len(paths) > 1:
+        _refuse_topics_among(paths, path)
     if skipped:
         names = ", ".join(str(entry.relative_to(path)) for entry in sorted(skipped)[:5])
         log.info("%s: passing over %s%s", name, names, f" and {len(skipped) - 5:,} more" if skipped[5:] else "")
@@ -115,6 +117,13 @@ def resolve(source: Source | Input, schema: Schema) -> Input:
 
 def whole(path: Path) -> FileSpan:
     return FileSpan(str(path), str(path.absolute()))
+
+
+def _refuse_topics_among(paths: Iterable[Path], folder: Path) -> None:
+    """BEIR keeps its queries beside its passages, and they have the same columns."""
+    for path in paths:
+        if re.match(r"(queries|topics|qrels)\.", path.name, re.IGNORECASE):
+            raise InputError(f"{folder}: holds {path.name} as well as passages; give the passages' own file or folder")
 
 
 def _files_in(path: Path, skipped: list[Path]) -> list[Path]:

@@ -21,21 +21,32 @@ class FileKind(NamedTuple):
     recognises: Callable[[bytes], bool]  # from the file's first bytes, and its last few
 
 
-def _is_run(head: bytes) -> bool:
+def _lines(head: bytes) -> list[bytes]:
     lines = head.splitlines()[:1000]
-    lines = [line for line in (lines[:-1] if len(head) >= _HEAD_BYTES else lines) if line.strip() and line[:1] != b"#"]
-    if all(map(_is_trec_hit, lines)):
-        return bool(lines)
-    # MS MARCO's three columns are also those of judgments, but there the numbers do not count up.
-    rows = [line.split(b"\t") for line in lines]
-    if any(len(row) != 3 for row in rows):
+    return [line for line in (lines[:-1] if len(head) >= _HEAD_BYTES else lines) if line.strip() and line[:1] != b"#"]
+
+
+def _is_trec_run(head: bytes) -> bool:
+    lines = _lines(head)
+    return bool(lines) and all(map(_is_trec_hit, lines))
+
+
+def _is_msmarco_run(head: bytes, least_hits: int) -> bool:
+    """MS MARCO's three columns are also those of judgments, but there the numbers seldom count up."""
+    rows = [line.split(b"\t") for line in _lines(head)]
+    if not rows or any(len(row) != 3 for row in rows):
         return False
     ranks = [[row[2] for row in hits] for _, hits in groupby(rows, key=lambda row: row[0])]
     counts_up = all(rank == b"%d" % number for topic in ranks for number, rank in enumerate(topic, 1))
-    return counts_up and max(map(len, ranks)) > 1
+    return counts_up and max(map(len, ranks)) >= least_hits
 
 
-RUN = FileKind("a run", _is_run)
+def run(output_format: str | None) -> FileKind:
+    # Grades can count up to 4 by chance. So short a file is taken for a run only by a command that writes its format.
+    least_hits = 2 if output_format == "msmarco" else 5
+    return FileKind("a run", lambda head: _is_trec_run(head) or _is_msmarco_run(head, least_hits))
+
+
 FIGURES = FileKind("JSON from `eval`", lambda head: bool(re.match(rb'\[\s*\{\s*"measure"', head)))
 PLOT = FileKind("a plot", lambda head: b"Matplotlib" in head and head.startswith((b"\x89PNG", b"<?xml", b"%P", b"%!")))
 

@@ -74,7 +74,7 @@ def test_a_third_column_that_could_be_either_is_refused_until_it_is_named(cli, r
     assert "ranks or scores" in refused(f"eval --qrels {saved('qrels', QRELS_LINES)} {saved('run', falling)}")
     assert value(cli, run="qid docid rank\n" + falling) == 0.75
     assert value(cli, run="qid docid score\n" + falling) == 0.6667
-    assert "holds judgments, not a run" in refused(f"eval --qrels qrels {saved('run', '1 0 55 1')}")
+    assert "holds judgments" in refused(f"eval --qrels qrels {saved('run', '1 0 55 1')}")
 
 
 @pytest.mark.parametrize("scores", [(1, 1, 1), (1 + 2e-9, 1 + 1e-9, 1)])

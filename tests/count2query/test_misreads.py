@@ -7,6 +7,7 @@ import json
 import lzma
 import tarfile
 import zipfile
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,6 +21,7 @@ from count2query import InputError, Searcher
 from count2query.inputs import labels
 from count2query.inputs.options import ReadOptions
 from count2query.inputs.pairs import read_pairs
+from count2query.inputs.runs import read_run
 from count2query.inputs.schemas import COLLECTION, PAIRS, TOPICS
 from tests.support import DEMO, jsonl, saved
 
@@ -87,6 +89,8 @@ COLLECTIONS = {
     "indented objects": ("c.json", "\r\n".join(json.dumps(record, indent=1) for record in RECORDS), TWO),
     "bz2": ("c.tsv.bz2", bz2.compress(tsv(*TWO).encode()), TWO),
     "xz": ("c.csv.xz", lzma.compress(f"f1,{FIGS}\nk2,{KALE}".encode()), TWO),
+    "a product's name": ("c.tsv", tsv(("B00X4WHP5E", "Fig jam"), ("B07HZLHPKP", KALE)), [("B00X4WHP5E", "Fig jam"), ("B07HZLHPKP", KALE)]),
+    "markup after a URI": ("c.tsv", "<db:Fig>\t<p>Figs</p>\n", [("<db:Fig>", "<p>Figs</p>")]),
     "unpacked by a browser": ("c.tsv.gz", tsv(*TWO), TWO),
 }  # fmt: skip
 
@@ -112,6 +116,8 @@ PAIR_FILES = {
     "dpr": ("p.json", json.dumps([{**record, "negative_ctxs": [{"text": "no"}]} for record in POSITIVE], indent=1)),
     "lists": ("p.jsonl", jsonl(*({"query": q, "pos": [text], "neg": ["no"], "pos_scores": [0.2]} for q, text, _ in TWO_PAIRS), {"query": "none", "pos": []})),
     "tevatron": ("p.jsonl", jsonl(*({"query_id": i, "query": q, "positive_passages": [{"docid": 0, "text": text}]} for i, (q, text, _) in enumerate(TWO_PAIRS)))),
+    "a click log": ("p.csv", f"query,passage,num_clicks,position,ctr\n{TWO_PAIRS[0][0]},{FIGS},1,1,0.5\nx,y,0,3,0\nsweet kale,{KALE},1,2,0.1\n"),
+    "times": ("p.tsv", tsv(("query", "passage", "at"), *((q, text, 1700000000.5) for q, text, _ in TWO_PAIRS))),
     "metadata": ("p.tsv", tsv(("query", "passage", "year", "lang"), *((q, text, 2020, "en") for q, text, _ in TWO_PAIRS))),
 }  # fmt: skip
 
@@ -142,6 +148,7 @@ XML = '<topics><topic number="1"><query>figs</query><question>is a &lt; b</quest
         ("<topics>\n<!-- <topic> -->\n<topic><number>7</number><query><![CDATA[<figs>]]></query>", None, {"7": "<figs>"}),
         ('<topics task="t">\n<topic number="2">\nA patient.\n</topic></topics>', None, {"2": "A patient."}),
         ("<top>\n<num> Number: MB010 </num>\n<title> figs </title>\n<querytime> now </querytime>", None, {"10": "figs"}),
+        ("<topic number='1'><title>Is <i>E. coli</i> on H<sub>2</sub>O</title>", None, {"1": "Is E. coli on H2O"}),
         ("<dbpedia:Fig>\tfigs\n", None, {"<dbpedia:Fig>": "figs"}),
     ],
 )  # fmt: skip
@@ -156,7 +163,7 @@ CURES = {
     "multiline": (passages, "c.tsv", SPANNING, "line 2: .*several lines.*--format quoted-tsv", {"format": "quoted-tsv"}, [("f1", "Prices:\nfigs\t2 dollars\nkale\t3 dollars"), TWO[1]]),
     "not multiline": (passages, "c.tsv", 'a\t"x\nb\ty"\n', "--format tsv", {"format": "tsv"}, [("a", '"x'), ("b", 'y"')]),
     "multiline, no tab": (passages, "c.tsv", 'd1\t"x\ny"\n', "--format quoted-tsv", {"format": "quoted-tsv"}, [("d1", "x\ny")]),
-    "row numbers": (passages, "c.tsv", tsv((0, *TWO[0]), (1, *TWO[1])), "row numbers.*--id-column 2 --text-column 3", {"id_column": "2", "text_column": ["3"]}, TWO),
+    "row numbers": (passages, "c.tsv", tsv((0, *TWO[0]), (1, *TWO[1])), "row numbers.*--id-column 1 if not, and --id-column 2 --text-column 3", {"id_column": "2", "text_column": ["3"]}, TWO),
     "not row numbers": (passages, "c.tsv", tsv((0, "x1", FIGS)), "row numbers", {"id_column": 1}, [("0", f"x1\t{FIGS}")]),
     "unknown header": (passages, "c.tsv", tsv(("doc", "abstract"), *TWO), "line 1: .*--header or --no-header", {"header": True}, TWO),
     "no header": (passages, "c.tsv", tsv(("doc", "abstract"), *TWO), "--no-header", {"header": False}, [("doc", "abstract"), *TWO]),
@@ -176,6 +183,15 @@ CURES = {
     "unnamed scores": (pairs, "p.tsv", tsv(("q", FIGS, 0.8), ("q", KALE, 0.4)), "--label-column and give --min-grade", {"label": "3", "min_grade": 0.5}, [("q", FIGS, 1)]),
     "numbered header": (pairs, "p.tsv", tsv(("sentence1", "sentence2"), TWO_PAIRS[0][:2]), "--header", {"header": True}, TWO_PAIRS[:1]),
     "part numbers": (pairs, "p.tsv", tsv(("X-200", FIGS)), "the queries are ids.*--query-column", {"query": "1"}, [("X-200", FIGS, 1)]),
+    "a digit in a name": (passages, "c.csv", f"md5,text\nf1,{FIGS}\n", "found no id.*--id-column", {"id_column": "md5"}, TWO[:1]),
+    "long names": (passages, "c.csv", f"Article Number,Full Article Text\nf1,{FIGS}\n", "--header", {"header": True}, TWO[:1]),
+    "long names of pairs": (pairs, "p.csv", f"user_query,clicked_document_text,n\nq,{FIGS},3\n", "--header", {"header": True}, [("q", FIGS, 3)]),
+    "named triples": (pairs, "p.csv", f"sent0,sent1,hard_neg\nq,{FIGS},{KALE}\n", "--header", {"header": True}, [("q", FIGS, 1)]),
+    "a list of titles": (passages, "c.jsonl", jsonl({**RECORDS[0], "title": ["a"]}), "--no-title", {"no_title": True}, TWO[:1]),
+    "more than a query": (topics, "t.tsv", tsv((1, "figs", "D12", "http://a")), "more than an id and a query.*--text-column 2", {"text_column": 2}, {"1": "figs"}),
+    "a list of labels": (partial(pairs, passage="docs"), "p.jsonl", jsonl({"query": "q", "docs": [FIGS, KALE], "labels": [1, 0]}), "may hold negatives.*--label-column", {"label": "labels"}, [("q", FIGS, 1)]),
+    "a list of positives": (partial(pairs, passage="docs"), "p.jsonl", jsonl({"query": "q", "docs": [FIGS, KALE]}), "--label-column none", {"label": "none"}, [("q", FIGS, 1), ("q", KALE, 1)]),
+    "score and click": (pairs, "p.csv", f"query,passage,score,clicked\nq,{FIGS},12,1\nq,{KALE},11,0\n", "'clicked' may say", {"label": "clicked"}, [("q", FIGS, 1)]),
     "unknown list": (pairs, "p.jsonl", jsonl({"query": "q", "good": [FIGS]}), "--passage-column", {"passage": "good"}, [("q", FIGS, 1)]),
 }  # fmt: skip
 
@@ -202,6 +218,19 @@ def test_the_cure_that_a_refusal_offers_works(case):
         (pairs, tsv(("q1", 0, "d1", 1), ("q2", 0, "d2", 1)), "has 4 columns"),
         (pairs, tsv(("query-id", "corpus-id", "score"), ("q1", "d1", 1)), "found no query"),
         (pairs, tsv(*TWO), "the queries are ids"),
+        (passages, tsv(("id", "text"), (1, *TWO[0]), (2, *TWO[1])), "names 2 columns, and the rows have 3"),
+        (pairs, f"query,passage,views\nq,{FIGS},50\nq,{KALE},0\n", "'views' may say"),
+        (pairs, f"query,passage,type\nq,{FIGS},positive\nq,{KALE},hard_negative\n", "'type' may say"),
+        (pairs, f"query,passage,class\nq,{FIGS},Exact\nq,{KALE},Irrelevant\n", "'class' may say"),
+        (pairs, tsv(("q", FIGS, "entailment"), ("q", KALE, "not_entailment")), "'3' may say"),
+        (pairs, pandas.DataFrame({"query": ["q"], "pos": [[FIGS, KALE]]}).to_csv(), "lists that were saved as text"),
+        (partial(pairs, passage="pos_ids"), jsonl({"query": "q", "pos_ids": ["d1"]}), "the passages are ids"),
+        (read_run, tsv(("q1", "d1", 9.5, 1), ("q1", "d2", 8.5, 2)), "the scores count up"),
+        (read_run, "q1 Q0 d1 95 1 x\nq1 Q0 d2 85 2 x\n", "the scores count up"),
+        (read_run, tsv((0, 1, 71, 1.5), (1, 1, 72, 1.2)), "row numbers"),
+        (labels.read_qrels, tsv((0, 1, "d1", 1), (1, 1, "d2", 0)), "row numbers"),
+        (labels.read_qrels, tsv((1, 71, 1, 0), (2, 72, 2, 0)), "the third column may be the grades"),
+        (labels.read_qrels, "topic,item,rating,annotator\n1,d1,2,3\n", "the third column may be the grades"),
         (pairs, tsv(("when do figs ripen", "D1234")), "the passages are ids"),
         (pairs, tsv(("q", FIGS, KALE, 1), ("r", KALE, FIGS, 1)), "has 4 columns"),
         (pairs, jsonl({"query": "q", "passage": [FIGS, KALE]}), "the text is a list"),
@@ -212,6 +241,54 @@ def test_the_cure_that_a_refusal_offers_works(case):
 def test_what_is_refused_outright(read, content, message):
     with pytest.raises(InputError, match=message):
         read(saved("file", content))
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "1\t0 d1\t1\n",
+        '1\t0\t"d1"\t1\n',
+        "qid\tdocid\tlabel\tnote\n1\td1\t1\t\n1\td1\t1\tseen twice\n",
+        tsv(("qid", "docid", "grade", "iteration"), (1, "d1", 1, 0)),
+    ],
+)
+def test_judgments(content):
+    assert labels.read_qrels(saved("qrels", content)) == {"1": {"d1": 1}}
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("run", "1 Q0 d1\t1\t2.5\trun\n"),
+        ("run", "1\tQ0\td1\t1\t2.5 run\n"),
+        ("run.csv", "1 Q0 d1 1 2.5 run\n"),
+        ("run.json", "1 Q0 d1 1 2.5 run\n"),
+        ("run.csv", "qid,docid,docno,rank,score,query\n1,0,d1,0,2.5,figs\n"),
+    ],
+)
+def test_runs(name, content):
+    assert read_run(saved(name, content)) == {"1": {"d1": 2.5}}
+
+
+def test_python_records_are_read_as_their_files_are():
+    assert passages([("ID", "text"), *TWO]) == TWO
+    assert passages({"f1": {"title": "Fruit", "text": FIGS}}) == [("f1", f"Fruit {FIGS}")]
+    assert pairs([("q", FIGS, KALE)]) == [("q", FIGS, 1)]
+
+
+def test_counting_one_column_of_pairs_keeps_the_counts():
+    assert pairs(saved("p.tsv", tsv(("q", FIGS, 50), ("r", KALE, 0))), passage=2) == [("q", FIGS, 50)]
+
+
+def test_a_folder_of_unlike_files_is_refused():
+    saved("beir/corpus.jsonl", jsonl(*RECORDS))
+    saved("beir/queries.jsonl", jsonl({"_id": "q", "text": "figs"}))
+    with pytest.raises(InputError, match=r"holds queries\.jsonl as well"):
+        passages("beir")
+    saved("runs/a", tsv(("q1", "d1", 1), ("q1", "d2", 2)))
+    saved("runs/b", "q2 Q0 d1 1 2.5 x\n")
+    with pytest.raises(InputError, match="b, line 1: has other columns"):
+        read_run("runs")
 
 
 def test_a_file_with_no_flags_of_its_own_is_offered_none(refused, demo):

@@ -23,6 +23,7 @@ def search(demo, demo_index):
         "q1 0 d1 1\nq1 0 d2 2\n",
         "q1\td1\t1\nq2\td2\t1\n",
         "q1\td1\t1\nq1\td2\t1\n",
+        "q1\td1\t1\nq1\td2\t2\n",
         "d1\tBoil it 9 1.5 minutes\nd2\tthe end\n",
         "# notes\n",
         gzip.compress(b"d1\ttext\n"),
