@@ -31,4 +31,7 @@ def make(name: str, **options: Any) -> Analyzer:
 def restore(description: dict[str, Any]) -> Analyzer:
     """The analyzer that a table or an index recorded with `Analyzer.describe`."""
     parameters = dict(description)
-    return ANALYZERS[parameters.pop("analyzer")](**parameters)
+    try:
+        return ANALYZERS[parameters.pop("analyzer")](**parameters)
+    except KeyError as error:
+        raise InputError(f"this release has no analyzer or language {error}; upgrade count2query") from error
