@@ -5,6 +5,8 @@ from pathlib import Path
 
 from count2query.inputs import labels
 from count2query.inputs.labels import Qrels
+from count2query.inputs.schemas import COLLECTION
+from count2query.inputs.sources import resolve
 
 FULL_MS_MARCO = "msmarco-passage"
 _MS_MARCO_SPLITS = {
@@ -33,6 +35,10 @@ class Data:
         return _LANGUAGES.get(self.name, ending if len(ending) == 2 else "en")
 
     @property
+    def queries_are_passages(self) -> bool:
+        return self.name == "arguana"
+
+    @property
     def has_training_pairs(self) -> bool:
         return self.source == FULL_MS_MARCO or Path(self.qrels_source("train")).exists()
 
@@ -51,6 +57,10 @@ class Data:
 
     def qrels_source(self, split: str) -> str:
         return _MS_MARCO_SPLITS[split] if self.source == FULL_MS_MARCO else f"{self.source}/qrels.{split}.txt"
+
+    def passages(self) -> dict[str, str]:
+        batches = resolve(self.collection, COLLECTION).read()
+        return {docid: text for rows in batches for docid, text in zip(rows.ids(), rows.texts(), strict=True)}
 
     def topics(self, split: str) -> dict[str, str]:
         return labels.read_topics(self.queries_source(split))

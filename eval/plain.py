@@ -87,16 +87,37 @@ class PlainRanked(PlainCounts):
         self.network, self.config = model["network"], json.loads((folder / "config.json").read_bytes())
         *rows, self.unknown, self.edge = struct.iter_unpack("<10f", (folder / "statistics.f32").read_bytes())
         self.statistics = dict(zip(model["terms"], rows, strict=True))
+        self.mean_length, packed = model["mean_length"], (folder / "vectors.bin").read_bytes()
+        count = len(packed) // 132
+        directions = struct.iter_unpack("128b", packed[4 * count :])
+        lengths = struct.unpack_from(f"<{count}f", packed)
+        self.vectors = dict(zip(model["terms"], zip(lengths, directions, strict=True), strict=False))
+
+    def vector_features(self, counts: Counter[str], terms: Sequence[str]) -> dict[str, list[float]]:
+        if not self.vectors:
+            return {term: [0.0] * 4 for term in terms}
+        idfs = {term: self.statistics.get(term, self.unknown)[0] for term in terms}
+        row, total = {term: idfs[term] * math.log1p(count) for term, count in counts.items()}, [0.0] * 128
+        for term in row.keys() & self.vectors.keys():
+            length, direction = self.vectors[term]
+            total = [x + row[term] * length * y / 127 for x, y in zip(total, direction, strict=True)]
+        size, found = math.hypot(*total), {}
+        for term in terms:
+            length, direction = self.vectors.get(term, (0, [0] * 128))
+            cosine = math.sumprod(total, direction) / 127 / max(size, 1e-9)
+            explained = size / max(math.hypot(*row.values()), 0.01)
+            found[term] = [cosine, cosine * length, cosine * length * size / max(idfs[term], 1), explained]
+        return found
 
     def expand(self, terms: Sequence[str], m: int = 30) -> Weighted:
         counts, length = Counter(terms), len(terms)
         mass, support = self.votes(set(terms))
-        score = defaultdict(float, {v: mass[v] * support[v] ** 0.75 for v in mass})
+        score = defaultdict(float, {v: mass[v] * support[v] ** self.config["expansion"]["beta"] for v in mass})
         new = sorted((v for v in mass if v not in counts and mass[v]), key=score.__getitem__, reverse=True)[:m]
         rows = [self.statistics.get(term, self.unknown) for term in terms]
         weights = [count * self.statistics.get(term, self.unknown)[0] for term, count in counts.items()]
         best = max([0.01, *(score[term] for term in [*counts, *new])])
-        found = []
+        found, near = [], self.vector_features(counts, [*counts, *new])
         for term in [*counts, *new]:
             row, count = self.statistics.get(term, self.unknown), counts[term]
             features = [*row[:8], *[0.0] * 10]
@@ -117,6 +138,8 @@ class PlainRanked(PlainCounts):
             features += [_rough_log(mass[term] + 0.01), _rough_log(support[term] + 1)]
             features += [_rough_log(score[term] + 0.01) - _rough_log(best), _rough_log(length)]
             features += [(sum(weights) + 0.01) / length, len(counts) / length]
+            features += [row[0] / self.unknown[0], self.unknown[0], _rough_log(length) - _rough_log(self.mean_length)]
+            features += near[term]
             hidden = [max(x, 0) for x in _layer(self.network["inputs"], self.network["input_bias"], features)]
             logits = _layer(self.network["outputs"], self.network["output_bias"], hidden)
             weight, chance = (1 / (1 + math.exp(min(-x, 60))) for x in logits)

@@ -40,7 +40,7 @@ class Retriever(pyterrier.Transformer):
 class Indexer(pyterrier.Indexer):
     """Records with `docno` and `text` to an index. `options` is `build_index`'s keywords."""
 
-    def __init__(self, index: Location, table: "count2query.Table | Location", **options: Any) -> None:
+    def __init__(self, index: Location, table: "count2query.Table | Location | None" = None, **options: Any) -> None:
         self._index, self._table, self._options = index, table, {"id_column": "docno", **options}
 
     def index(self, iter: Iterable[Mapping[str, Any]], **options: Any) -> "Indexer":

@@ -62,8 +62,8 @@ def add_training(add_flag: Callable[..., object]) -> None:
 
 def _add_expansion(parser: argparse.ArgumentParser, required: bool) -> None:
     parser.add_argument("--collection", metavar="C", required=required, help=f"the passages: {flags.SOURCE}")
-    parser.add_argument("--table", metavar="TABLE", required=required, help=_TABLE)
-    parser.add_argument("--language", metavar="CODE", help="the table records it; if given, it must match")
+    parser.add_argument("--table", metavar="TABLE", help=f"{_TABLE} (default: learn one from the collection)")
+    parser.add_argument("--language", metavar="CODE", help="such as de or tr (default: the table's, or else en)")
     flags.expansion(parser)
 
 
@@ -75,10 +75,12 @@ def _add_job(parser: argparse.ArgumentParser, main_input: str = "collection") ->
 
 
 def train(**options: Any) -> None:
-    """Learn a table from queries and their relevant passages."""
+    """Learn a table from a collection, or from queries and their relevant passages."""
     table = count2query.train(**options)
     size = f"{table.method.votes.rows:,} rows and {table.method.votes.entries:,} entries"
-    say(f"{options['output']}: a {table.method.name} table of {size}, from {table.stats['pairs']:,} pairs")
+    pairs, sampled = table.stats["pairs"], table.stats.get("sampled_passages")
+    source = f"{pairs:,} pairs" if pairs else f"{sampled:,} passages and no labels"
+    say(f"{options['output']}: a {table.method.name} table of {size}, from {source}")
 
 
 def verify(table: str) -> None:

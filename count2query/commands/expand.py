@@ -13,6 +13,7 @@ from count2query.output import disk, publishing
 from count2query.output.locations import FolderKind
 from count2query.passes.expansion import TABLE_COPY_PATTERN, ExpandedPart, ExpansionJob
 from expander import json_files
+from expander.errors import InputError
 from expander.manifest import EMPTY_PASSAGES, SHARDS_MANIFEST, Totals
 from expander.paths import Location
 from expander.shards.folder import SHARD_PATTERN, Shard, ShardFolder
@@ -28,8 +29,8 @@ SHARDS = FolderKind(
 
 def expand(
     collection: Source,
-    table: Table | Location,
-    output: Location,
+    table: Table | Location | None = None,
+    output: Location | None = None,
     *,
     language: str | None = None,
     m: int | None = None,
@@ -39,12 +40,21 @@ def expand(
     scheduler: Any = None,
     **reading: Unpack[ReadKeywords],
 ) -> Totals:
-    """Write the collection as `output/*.jsonl`, a line of `id`, `body` and `exp` for each passage."""
+    """Write the collection as `output/*.jsonl`, a line of `id`, `body` and `exp` for each passage.
+
+    With no `table`, one is learned from the collection.
+    """
+    if output is None:
+        raise InputError("give --output")
     files = ReadOptions(**reading)
     passages = files.main(collection, COLLECTION)
     files.refuse_unused()
     with publishing.folder(output, SHARDS, overwrite) as workspace, start_workers(threads, scheduler) as workers:
         staged = ShardFolder(workspace.staged)
+        if table is None:
+            from count2query.training.without_labels import default_table  # SciPy takes a second to load
+
+            table, passages = default_table(passages, language, workers, workspace.parts)
         job = ExpansionJob.prepare(table, language, m, store_text, staged.table, workers)
         finished, totals = job.run(_expand_part, passages, workers, workspace.parts)
         shards: list[Shard] = []

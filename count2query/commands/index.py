@@ -39,10 +39,12 @@ def build_index(
 ) -> Totals:
     """Expand and index `collection` with `table`, or index the `input` folder that `expand` wrote.
 
-    With `append`, the index's own table and settings are the defaults. Returns the totals of the new documents.
+    With no `table`, one is learned from the collection.
+    With `append`, the index's own table and settings are the defaults.
+    Returns the totals of the new documents.
     """
-    if index is None or (collection is None) == (input is None) or (input is None and table is None and not append):
-        raise InputError("give --index, with --collection and --table or with --input")
+    if index is None or (collection is None) == (input is None):
+        raise InputError("give --index, with either --collection or --input")
     if input is not None and (store_text or table is not None or m is not None):
         raise InputError("--input is already expanded; give the table and the other settings to `expand`")
     if (append and overwrite) or (replace_existing and not append):
@@ -61,8 +63,12 @@ def build_index(
             settings = base.read_manifest().settings
             table = base.table if table is None else table
             m, store_text = settings.m if m is None else m, store_text or settings.store_text
-        if passages is not None and table is not None:
+        if passages is not None:
             jvm.start_java()  # so that a missing JDK is reported before any work
+            if table is None:
+                from count2query.training.without_labels import default_table  # SciPy takes a second to load
+
+                table, passages = default_table(passages, language, workers, workspace.parts)
             job = ExpansionJob.prepare(table, language, m, store_text, staged.table, workers)
             new, new_ids = indexing.index_collection(passages, job, base, workers, workspace.parts)
         elif input is not None:

@@ -1,18 +1,18 @@
-"""Training pairs to a table."""
+"""A collection, or training pairs, to a table."""
 
-from itertools import batched
 from typing import Any, Unpack
 
 from count2query.execution.starting import start_workers
 from count2query.inputs.options import ReadKeywords, ReadOptions
 from count2query.inputs.schemas import COLLECTION, PAIRS, QRELS, TRAINING_QUERIES
-from count2query.inputs.sources import Source
+from count2query.inputs.sources import Input, Source
 from count2query.output import publishing
 from count2query.output.locations import FolderKind
+from count2query.training import without_labels
 from count2query.training.gathering import JudgedQueries, PairGatherer, PairsFile
 from count2query.training.method_choice import train_method
 from expander.analysis import registry as analyzers
-from expander.analysis.suitability import Shredding
+from expander.analysis.suitability import check_texts
 from expander.errors import InputError, check_number
 from expander.methods.method import Method
 from expander.methods.trainer import TrainingOptions
@@ -23,7 +23,6 @@ from expander.tables import files as table_files
 from expander.tables.table import Table
 from expander.training.held_out import MAX_POOL
 
-_TEXTS_PER_SAMPLE = 500
 TABLE = FolderKind("a table", (table_files.CONFIG, table_files.EXAMPLES, CANDIDATES), table_files.FILE_PATTERN)
 
 
@@ -53,6 +52,7 @@ def train(
 ) -> Table:
     """Learn a table from `collection`, `queries` and `qrels`, from an ir_datasets id, or from `pairs`.
 
+    A `collection` alone gives a table with no labels.
     With no `method`, the one that ranks held-out pairs better. `budget` caps the postings, as a multiple of BM25's.
     """
     needs_wrong_answers = method is None or trainer_named(method).learns_to_rank
@@ -67,7 +67,7 @@ def train(
     files = ReadOptions(**reading)
     passages = None if collection is None else files.main(collection, COLLECTION)
     query, grade = ("--query-column", query_column), ("--label-column", label_column)
-    labels: PairsFile | JudgedQueries
+    labels: PairsFile | JudgedQueries | Input
     if pairs is not None and queries is None and qrels is None:
         find = files.other if passages else files.main
         found = find(pairs, PAIRS, query=query, text=("--passage-column", passage_column), grade=grade)
@@ -77,8 +77,14 @@ def train(
             raise InputError("--passage-column is for --pairs; for the collection, give --text-column")
         topics, judgments = files.other(queries, TRAINING_QUERIES, text=query), files.other(qrels, QRELS, grade=grade)
         labels = JudgedQueries(passages, topics, judgments, min_grade)
+    elif passages is not None and pairs is None and queries is None and qrels is None:
+        for_pairs = {"--method counts": method == "counts" or None, "--min-count": min_count, "--min-grade": min_grade}
+        for flag, value in [*for_pairs.items(), query, grade, ("--passage-column", passage_column)]:
+            if value is not None:
+                raise InputError(f"{flag} needs labels; leave it out, or give --queries and --qrels, or --pairs")
+        labels = passages
     else:
-        raise InputError("give --collection with --queries and --qrels, or --dataset, or --pairs")
+        raise InputError("give --collection, alone or with --queries and --qrels; or --dataset; or --pairs")
     files.refuse_unused()
     if analyzer is None:
         analyzer = "stem" if method == "counts" and language is None else "unicode"  # `stem` is the published recipe's
@@ -88,16 +94,16 @@ def train(
         publishing.folder(output, TABLE, overwrite) as workspace,
         start_workers(threads, scheduler, works_here_too=True) as workers,
     ):
-        gatherer = PairGatherer(rules, MAX_POOL if needs_wrong_answers else 0, workers, workspace.parts)
-        data, texts = gatherer.gather(labels)
-        shredding = Shredding()
-        for batch in batched(texts, _TEXTS_PER_SAMPLE):
-            shredding.sample(rules, batch)
-        shredding.check(rules, labels[0].name)
-        trained, stats = train_method(data, method, options, workers)
-        _check_useful(trained, min_count)
-        table = Table(rules, trained, stats={"pairs": int(data.count.sum()), **stats})
-        table_files.write(table.with_examples(texts, seed), workspace.staged)
+        if isinstance(labels, Input):
+            table, _ = without_labels.learn(labels, rules, options, workers, workspace.parts)
+        else:
+            gatherer = PairGatherer(rules, MAX_POOL if needs_wrong_answers else 0, workers, workspace.parts)
+            data, texts = gatherer.gather(labels)
+            check_texts(rules, texts, labels[0].name)
+            trained, stats = train_method(data, method, options, workers)
+            _check_useful(trained, min_count)
+            table = Table(rules, trained, stats={"pairs": int(data.count.sum()), **stats}).with_examples(texts, seed)
+        table_files.write(table, workspace.staged)
         return Table.load(workspace.staged)
 
 

@@ -20,6 +20,7 @@ from expander import json_files
 _RESULT = "result.json"
 _PARTS_VERSION = 2  # of what tasks leave in their folders; a job goes on only from parts of this version
 _CUT_FOR = "cut-for-"
+EARLIER_PASS = "earlier-pass"  # a folder among the parts, for those of a pass that the job made first
 
 type Task = Callable[[Any, Path, Any], dict[str, Any]]
 
@@ -52,7 +53,7 @@ def run(
     """Call `task(part, its folder, context)` for each part that no earlier run finished with these `settings`."""
     job = json_files.digest([_PARTS_VERSION, task.__name__, settings])[:16]
     for entry in folder.iterdir():
-        if not entry.name.startswith((job, _CUT_FOR)) or "." in entry.name:
+        if not entry.name.startswith((job, _CUT_FOR, EARLIER_PASS)) or "." in entry.name:
             shutil.rmtree(entry, ignore_errors=True)
 
     def named() -> Iterator[tuple[WorkItem, Path]]:

@@ -4,7 +4,7 @@ import logging
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -32,6 +32,7 @@ class Input:
     paths: tuple[Path, ...] = ()  # its files, in order; none if it is standard input, a data set or Python records
     is_text: bool = False  # so that it has an encoding
     dataset: Any = None  # ir_datasets' object
+    _reported: set[str] = field(default_factory=set)  # columns, so that a second pass does not name them again
 
     def read(self) -> Iterator[Rows]:
         """All of it, in order."""
@@ -44,7 +45,9 @@ class Input:
         self.report_left_out(left_out)
 
     def report_left_out(self, names: Iterable[str]) -> None:
-        if listed := ", ".join(repr(name[:30]) for name in names):
+        new = [name for name in names if name not in self._reported]
+        self._reported.update(new)
+        if listed := ", ".join(repr(name[:30]) for name in new):
             cure = self.schema.offer("text", "; to use several columns, give {} for each")
             cure = "" if self.schema.kind == "pairs" else cure  # there, it is most often the negatives
             log.warning("%s: the text in column %s is left out%s", self.name, listed, cure)
@@ -107,7 +110,10 @@ def resolve(source: Source | Input, schema: Schema) -> Input:
     if skipped:
         names = ", ".join(str(entry.relative_to(path)) for entry in sorted(skipped)[:5])
         log.info("%s: passing over %s%s", name, names, f" and {len(skipped) - 5:,} more" if skipped[5:] else "")
+    return of_files(name, paths, schema)
 
+
+def of_files(name: str, paths: tuple[Path, ...], schema: Schema) -> Input:
     def read() -> Iterator[Rows]:
         for path in paths:
             yield from formats.read(whole(path), schema)

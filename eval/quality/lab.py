@@ -31,6 +31,7 @@ class System:
     """Keywords for `train`, or for `variants.train`, for `build_index` and for `Searcher`."""
 
     train: dict[str, Any] = field(default_factory=dict)
+    has_table: bool = True  # or else `build_index` learns its own, with no labels
     variant: dict[str, Any] | None = None
     plain_language: str | None = None  # or a table that adds nothing, for "en" or for the data's "own" language
     index: dict[str, Any] = field(default_factory=dict)
@@ -69,6 +70,12 @@ class Lab:
         return Outcome({name: np.array(values) for name, values in scores.items()}, postings, note)
 
     def index(self, system: System, data: Data, trained_on: Data) -> Path:
+        if not system.has_table:
+            return self._step(
+                "index",
+                data.source,
+                lambda out: count2query.build_index(data.collection, index=out, language=data.language),
+            )
         options: dict[str, Any] = dict(system.train)
         if trained_on.language != "en":
             options["language"] = trained_on.language
@@ -106,7 +113,10 @@ class Lab:
                 searcher.set_bm25(k1, b)
                 note = f"k1 {k1:g}, b {b:g}"
             postings = searcher.manifest.totals.postings_ratio if system.search.get("lambda_", 1) else 1.0
-            return search(searcher, data.topics(split), hits), postings, note
+            run = search(searcher, data.topics(split), hits + data.queries_are_passages)
+            for qid in run if data.queries_are_passages else ():
+                run[qid].pop(qid, None)  # as --remove-query does
+            return run, postings, note
 
     def _stock(self, flags: list[str], data: Data, split: str) -> runs.Run:
         language, threads = ("-language", data.language), thread_count(None)

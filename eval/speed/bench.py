@@ -85,6 +85,8 @@ class Bench:
         for method, table in self.tables.items():
             ours = "--collection", self.collection, "--table", table, "--index", self.work / method
             add(method, self._ours("index", *ours, "--overwrite"), method)
+        alone = "--collection", self.collection, "--language", self.language, "--index", self.work / "unlabelled"
+        add("no table", self._ours("index", *alone, "--overwrite"), "unlabelled")
 
     def search(self) -> None:
         for task, topics in ("search command", self._file("timed")), ("start-up", self._file("one")):

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import batched
 
 from expander.analysis.analyzer import Analyzer
 from expander.analysis.languages import language_code
 from expander.errors import InputError
 
 _TEXTS_PER_BATCH, _CHARACTERS_PER_TEXT = 8, 1000
+_BATCH_SIZE = 500
 _MAX_SHREDDED_SHARE = 0.2
 _MIN_CHARACTERS = 20  # with fewer shredded, they are a stray word or two
 
@@ -35,6 +37,13 @@ class Shredding:
                 f"the {analyzer.name} analyzer cannot cut {self.shredded / self.characters:.0%} of its text into words"
             )
             raise InputError(f"{place}: {problem}; train a table with --analyzer unicode, which suits any script")
+
+
+def check_texts(analyzer: Analyzer, texts: Sequence[str], place: str) -> None:
+    shredding = Shredding()
+    for batch in batched(texts, _BATCH_SIZE):
+        shredding.sample(analyzer, batch)
+    shredding.check(analyzer, place)
 
 
 def check_language(analyzer: Analyzer, language: str | None, place: object) -> None:

@@ -35,14 +35,7 @@ class TrainingPairs:
         collection: DocumentFrequencies | None,
     ) -> "TrainingPairs":  # fmt: skip
         """`links` has rows of (query, passage, count). With no `collection`, the passages are the collection."""
-        words = WordCache(analyzer)
-        encoded = words.encode_many(queries), words.encode_many(passages)
-        unsorted = words.vocabulary.strings()
-        order = sorted(range(len(unsorted)), key=unsorted.__getitem__)
-        terms = [unsorted[number] for number in order]
-        sorted_number = np.argsort(order).astype(np.uint32)
-        query_terms, passage_terms = (Ragged(sorted_number[texts.values], texts.offsets) for texts in encoded)
-
+        terms, (query_terms, passage_terms) = encode_sorted(analyzer, queries, passages)
         collection = collection or DocumentFrequencies.of(passage_terms, terms)
         query, passage, count = links.T
         summed = sparse.coo_array((count, (query, passage))).tocsr().tocoo()  # a repeated pair becomes one
@@ -70,3 +63,15 @@ class TrainingPairs:
         """Counts, with a row for each passage and a column for each query."""
         shape = (self.passages.rows, self.queries.rows)
         return sparse.csr_array((self.count.astype(np.float64), (self.passage, self.query)), shape=shape)
+
+
+def encode_sorted(analyzer: Analyzer, *text_lists: Sequence[str]) -> tuple[list[str], list[Ragged]]:
+    """The sorted terms of all the texts, and each list of texts as numbers into those."""
+    words = WordCache(analyzer)
+    encoded = list(map(words.encode_many, text_lists))
+    unsorted = words.vocabulary.strings()
+    order = sorted(range(len(unsorted)), key=unsorted.__getitem__)
+    sorted_number = np.argsort(order).astype(np.uint32)
+    return [unsorted[number] for number in order], [
+        Ragged(sorted_number[texts.values], texts.offsets) for texts in encoded
+    ]

@@ -71,6 +71,11 @@ def test_pyserinis_index_reader(stock, demo_index):
     assert reader.get_term_counts("quinoa", analyzer=None) == (4, 4)
 
 
+def test_the_pyterrier_indexer_needs_no_table():
+    index = Indexer("index").index(iter([{"docno": "d1", "text": "Leeks sell well."}, {"docno": "d2", "text": "Figs"}]))
+    assert index.retriever().search("leek")["docno"].tolist() == ["d1"]
+
+
 def test_a_pyterrier_experiment(demo_table, cli):
     documents = (
         dict(zip(("docno", "text"), line.split("\t"), strict=True))

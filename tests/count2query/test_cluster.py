@@ -86,6 +86,15 @@ def test_tables_shards_and_hits_equal_one_machines(method, client, small_parts, 
     assert hits("local/index") == hits("cluster/index")
 
 
+def test_an_index_with_no_table_equals_one_machines(client, small_parts):
+    passages = random_passages(2, 600)
+    count2query.build_index(write_tsv(Path("c.tsv"), passages), index="local")
+    for name, source in ("file", "c.tsv"), ("generator", iter(passages)):
+        count2query.build_index(source, index=name, scheduler=client)
+        assert snapshot(Path(name, "table")) == snapshot(Path("local/table"))
+        assert hits(name) == hits("local")
+
+
 def test_a_worker_killed_in_mid_task_loses_and_doubles_nothing(client, table, large):
     pids = client.run(os.getpid)
     running = indexing(large[0], table, client)

@@ -118,7 +118,7 @@ def test_the_two_scripts_take_local_files_and_pyserinis_flags(demo, demo_table):
 @pytest.mark.parametrize(
     ("line", "cause"),
     [
-        ("train --output t", "give --collection with --queries and --qrels"),
+        ("train --output t", "give --collection, alone or with --queries and --qrels"),
         ("train --pairs nowhere.tsv --output t", "nowhere.tsv: no such file"),
         ("train --dataset no/such --output t", "no such file, folder or ir_datasets id"),
         ("train --pairs collection.tsv --output t --min-count 0", "--min-count is 0"),

@@ -119,7 +119,7 @@ def test_expansion_equals_plain_python(ranked):
 
 
 def test_another_reader_cannot_take_it_for_the_recipe(ranked):
-    assert json.loads((ranked / "config.json").read_text())["format_version"] == 2
+    assert json.loads((ranked / "config.json").read_text())["format_version"] == 3
     assert not (ranked / "table.jsonl.gz").exists()
 
 
@@ -129,7 +129,7 @@ def test_the_vectors_notice_a_changed_network(ranked):
     assert len(table.verify().mismatches) > 40
 
 
-@pytest.mark.parametrize("name", ["statistics.f32", "model.json.gz", "votes.jsonl.gz"])
+@pytest.mark.parametrize("name", ["statistics.f32", "model.json.gz", "votes.jsonl.gz", "vectors.bin"])
 def test_an_edited_file_is_refused(ranked, name, refused):
     (shutil.copytree(ranked, Path("table")) / name).write_bytes(gzip.compress(b"{}"))
     assert "was edited" in refused("verify table")

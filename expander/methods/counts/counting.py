@@ -104,12 +104,18 @@ def best_rows(counts: PairCounts, min_count: int, association: Association = log
 def votes_from(
     pairs: TrainingPairs, rows: sparse.coo_array, more_terms: Array | None = None
 ) -> tuple[Votes, TermMapping]:
-    """The table's terms are those that are voted for, then those that only vote, and then the rest of `more_terms`."""
     size = len(pairs.terms)
     background = np.bincount(rows.col, rows.data * pairs.document_frequencies[rows.row] / pairs.documents, size)
     queries = pairs.queries.take(np.unique(pairs.query))
     query_share = term_sets(queries, size).sum(axis=0, dtype=np.float64) / max(queries.rows, 1)
+    return arranged(pairs.terms, rows, background, query_share, more_terms)
 
+
+def arranged(
+    names: list[str], rows: sparse.coo_array, background: Array, query_share: Array, more_terms: Array | None
+) -> tuple[Votes, TermMapping]:
+    """The table's terms are those that are voted for, then those that only vote, and then the rest of `more_terms`."""
+    size = len(names)
     query_terms = np.unique(rows.col)
     terms = np.concatenate([query_terms, np.setdiff1d(rows.row, query_terms)])
     if more_terms is not None:
@@ -118,7 +124,7 @@ def votes_from(
     table_number[terms] = np.arange(len(terms))
     order = np.argsort(table_number[rows.row], kind="stable")
     votes = Votes(
-        terms=[pairs.terms[number] for number in terms.tolist()],
+        terms=[names[number] for number in terms.tolist()],
         offsets=offsets_of(np.bincount(table_number[rows.row], minlength=len(terms))),
         targets=table_number[rows.col[order]],
         weights=rows.data[order].round(9),  # short on disk, and the same once read back

@@ -1,11 +1,15 @@
 """What the network sees of each candidate term of a document."""
 
+from typing import Any
+
 import numpy as np
 
 from expander.expansion.candidates import CandidateTerms
 from expander.kernels.arrays import Array, Ragged, Scalar, row_of
 from expander.kernels.compiling import inlined, kernel
-from expander.methods.ranked.statistics import PASSAGE_EDGE, statistics_of
+from expander.methods.ranked.lexicon import Lexicon
+from expander.methods.ranked.statistics import PASSAGE_EDGE, UNKNOWN_TERM, statistics_of
+from expander.methods.ranked.vectors import Nearness, nearness
 
 # In the order of the network's inputs. Stored tables rely on that order.
 FEATURE_NAMES = (
@@ -37,6 +41,15 @@ FEATURE_NAMES = (
     "log_length",
     "mean_idf",
     "distinct_share",  # distinct terms for each token
+    # The same against the collection, so that one network can serve collections of any size.
+    "relative_idf",  # against the largest
+    "largest_idf",  # which says how many passages the statistics are from
+    "log_relative_length",  # against the mean
+    # The term's vector and the document's; see vectors.py. These are all 0 in a table with no vectors.
+    "cosine",
+    "dot_product",
+    "log_expected_tf",  # the log(1 + tf) that the two vectors predict
+    "explained_share",  # of the document's row, by its vector
 )
 FEATURES = len(FEATURE_NAMES)
 
@@ -46,11 +59,13 @@ LANES = 64
 _BLOCK = np.dtype([(name, np.float32, LANES) for name in FEATURE_NAMES])
 
 
-def compute(documents: Ragged, candidates: CandidateTerms, statistics: Array, wanted: Array) -> Array:
+def compute(documents: Ragged, candidates: CandidateTerms, lexicon: Lexicon, wanted: Array) -> Array:
     """The features of the candidates at the ascending indices `wanted`, with the shape (blocks, FEATURES, LANES)."""
     blocks = np.empty((len(wanted) // LANES + 1, FEATURES, LANES), np.float32)
     blocks[-1] = 0  # its last lanes are unused, and must not hold values that are slow to multiply
-    _compute(documents, candidates, statistics, wanted, np.frombuffer(blocks, _BLOCK))
+    near = nearness(candidates, lexicon.statistics, lexicon.vectors)
+    out = np.frombuffer(blocks, _BLOCK)
+    _compute(tuple(documents), tuple(candidates), lexicon.statistics, lexicon.mean_length, tuple(near), wanted, out)
     return blocks
 
 
@@ -60,9 +75,13 @@ def as_rows(blocks: Array, size: int) -> Array:
 
 
 @kernel
-def _compute(documents: Ragged, candidates: CandidateTerms, statistics: Array, wanted: Array, blocks: Array) -> None:
+def _compute(
+    plain_documents: Any, plain_candidates: Any, statistics: Array, mean_length: float, plain_nearness: Any,
+    wanted: Array, blocks: Array,
+) -> None:  # fmt: skip
+    documents, candidates, near = Ragged(*plain_documents), CandidateTerms(*plain_candidates), Nearness(*plain_nearness)
     one, epsilon = np.float32(1), np.float32(0.01)
-    edge = statistics[PASSAGE_EDGE]
+    edge, largest_idf = statistics[PASSAGE_EDGE], statistics[UNKNOWN_TERM].idf
     done = 0
     for doc in range(len(candidates.own_counts)):
         start, end = candidates.offsets[doc], candidates.offsets[doc + 1]
@@ -79,6 +98,9 @@ def _compute(documents: Ragged, candidates: CandidateTerms, statistics: Array, w
             max_vote_score = max(max_vote_score, candidates.evidence[i].vote_score)
         per_token = one / np.float32(len(tokens))
         log_length, log_max_vote_score = _fast_log2(len(tokens)), _fast_log2(max_vote_score)
+        log_relative_length = log_length - _fast_log2(mean_length)
+        vector_length = near.document_lengths[doc]
+        explained_share = vector_length / max(near.row_lengths[doc], epsilon)
 
         while done < len(wanted) and wanted[done] < end:
             candidate = np.uint64(wanted[done])
@@ -117,6 +139,15 @@ def _compute(documents: Ragged, candidates: CandidateTerms, statistics: Array, w
             out.log_length[lane] = log_length
             out.mean_idf[lane] = sum_tf_idf * per_token
             out.distinct_share[lane] = np.float32(candidates.own_counts[doc]) * per_token
+
+            out.relative_idf[lane] = term.idf / largest_idf
+            out.largest_idf[lane] = largest_idf
+            out.log_relative_length[lane] = log_relative_length
+
+            out.cosine[lane] = near.cosines[candidate]
+            out.dot_product[lane] = near.dot_products[candidate]
+            out.log_expected_tf[lane] = near.dot_products[candidate] * vector_length / max(term.idf, one)
+            out.explained_share[lane] = explained_share
             done += 1
 
 

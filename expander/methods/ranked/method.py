@@ -11,13 +11,15 @@ from expander import json_files
 from expander.expansion.candidates import CandidateTerms
 from expander.expansion.votes import Votes
 from expander.expansion.weighting import KeptTerms
-from expander.kernels.arrays import Array, Ragged
+from expander.kernels.arrays import Ragged
 from expander.methods import votes_files
 from expander.methods.method import WEIGHT_TOLERANCE, Method, WeightedTerms
 from expander.methods.ranked import features
 from expander.methods.ranked.budget import keep_within_budget
+from expander.methods.ranked.lexicon import Lexicon
 from expander.methods.ranked.network import Network
 from expander.methods.ranked.statistics import TERM_STATISTICS
+from expander.methods.ranked.vectors import TermVectors
 from expander.methods.votes_files import CURE
 
 SCALE = 8.0
@@ -27,16 +29,17 @@ NEW_TERMS = 30
 ROWS = "votes.jsonl.gz"
 MODEL = "model.json.gz"
 STATISTICS = "statistics.f32"
+VECTORS = "vectors.bin"
 
 
 @dataclass(frozen=True, eq=False)
 class RankedMethod(Method):
     name = "ranked"
-    format_version = 2
-    file_names = (votes_files.CANDIDATES, ROWS, MODEL, STATISTICS)
+    format_version = 3
+    file_names = (votes_files.CANDIDATES, ROWS, MODEL, STATISTICS, VECTORS)
 
     votes: Votes
-    statistics: Array
+    lexicon: Lexicon
     network: Network
     budget: float
     scale: float = SCALE
@@ -45,10 +48,10 @@ class RankedMethod(Method):
 
     def weigh(self, documents: Ragged, candidates: CandidateTerms) -> KeptTerms:
         every_candidate = np.arange(candidates.size)
-        blocks = features.compute(documents, candidates, self.statistics, every_candidate)
+        blocks = features.compute(documents, candidates, self.lexicon, every_candidate)
         weights, use_chances = self.network.predict(blocks)
         kept = KeptTerms.room_for(candidates)
-        keep_within_budget(candidates, self.statistics, weights, use_chances, self.scale, self.budget, kept)
+        keep_within_budget(candidates, self.lexicon.statistics, weights, use_chances, self.scale, self.budget, kept)
         return kept.trimmed()
 
     @classmethod
@@ -61,10 +64,18 @@ class RankedMethod(Method):
             if terms[: len(votes.terms)] != votes.terms:
                 raise ValueError("its terms are not those of the votes")
             offsets = np.pad(votes.offsets, (0, len(terms) - len(votes.terms)), "edge")
+            statistics = np.fromfile(folder / STATISTICS, TERM_STATISTICS).reshape(len(terms) + 2)
+            inputs, *other_parameters = (model["network"][name] for name in Network._fields)
+            if config["format_version"] == 2:  # which has no vectors, and gives the later features no say
+                lexicon = Lexicon(statistics, TermVectors.none(), 1.0)
+                inputs = np.pad(inputs, [(0, 0), (0, features.FEATURES - len(inputs[0]))])
+            else:
+                vectors = TermVectors.from_bytes((folder / VECTORS).read_bytes())
+                lexicon = Lexicon(statistics, vectors, float(model["mean_length"]))
             return cls(
                 votes=replace(votes, terms=terms, offsets=offsets),
-                statistics=np.fromfile(folder / STATISTICS, TERM_STATISTICS).reshape(len(terms) + 2),
-                network=Network.checked([model["network"][name] for name in Network._fields]),
+                lexicon=lexicon,
+                network=Network.checked([inputs, *other_parameters]),
                 budget=config["expansion"]["budget"],
                 scale=config["scoring"]["scale"],
                 gamma=config["scoring"]["gamma"],
@@ -74,8 +85,10 @@ class RankedMethod(Method):
     def write(self, folder: Path) -> None:
         votes_files.write(self.votes, folder / ROWS)
         network = {name: array.tolist() for name, array in self.network._asdict().items()}
-        json_files.write_lines(folder / MODEL, [{"network": network, "terms": self.votes.terms}])
-        (folder / STATISTICS).write_bytes(self.statistics.tobytes())
+        model = {"network": network, "mean_length": self.lexicon.mean_length, "terms": self.votes.terms}
+        json_files.write_lines(folder / MODEL, [model])
+        (folder / STATISTICS).write_bytes(self.lexicon.statistics.tobytes())
+        (folder / VECTORS).write_bytes(self.lexicon.vectors.to_bytes())
 
     @property
     def settings(self) -> dict[str, Any]:

@@ -26,7 +26,7 @@ class Network(NamedTuple):
 
     @classmethod
     def checked(cls, values: list[Any]) -> "Network":
-        network = cls(*(np.array(value, np.float32) for value in values))
+        network = cls(*(np.array(value, np.float32, order="C") for value in values))
         if [array.shape for array in network] != [(HIDDEN, FEATURES), (HIDDEN,), (2, HIDDEN), (2,)]:
             raise ValueError("the network has the wrong shape")
         return network

@@ -13,7 +13,9 @@ from expander.expansion.votes import Votes
 from expander.kernels.arrays import Array, Ragged, offsets_of, row_indices, row_numbers, row_of
 from expander.kernels.compiling import kernel
 from expander.methods.ranked import features
-from expander.methods.ranked.method import GAMMA, NEW_TERMS, RankedMethod
+from expander.methods.ranked.lexicon import Lexicon
+from expander.methods.ranked.method import GAMMA, RankedMethod
+from expander.methods.ranked.network import Network
 from expander.methods.ranked.training.negatives import CandidateLists, candidate_lists
 from expander.training.held_out import HeldOutSet
 from expander.training.ranking import saturation
@@ -27,8 +29,12 @@ class CountedTable(NamedTuple):
     """All of a ranked table but its network."""
 
     votes: Votes
-    statistics: Array
+    lexicon: Lexicon
+    new_terms: int
     mapping: TermMapping
+
+    def with_network(self, network: Network, budget: float) -> RankedMethod:
+        return RankedMethod(self.votes, self.lexicon, network, budget, new_terms=self.new_terms)
 
 
 class RankingExamples(NamedTuple):
@@ -90,7 +96,7 @@ def make(
 
     body_score = np.zeros(len(lists.query), np.float32)
     kept_matches, uses = [], []
-    for batch in table.mapping.candidates(table.votes, pool.documents.take(documents), NEW_TERMS):
+    for batch in table.mapping.candidates(table.votes, pool.documents.take(documents), table.new_terms):
         first, end = batch.first_row, batch.first_row + batch.documents.rows
         entries = by_document.values[by_document.offsets[first] : by_document.offsets[end]]
         batch_row = document_row[entries] - first
@@ -102,14 +108,14 @@ def make(
 
         relevant = is_relevant[entries]
         sampled, used = _sample_uses(batch, entries[relevant], batch_row[relevant], matches, rng)
-        uses.append((_feature_rows(batch, table.statistics, sampled), used))
+        uses.append((_feature_rows(batch, table.lexicon, sampled), used))
 
         # The budget comes last: the body scores without it, and the chance of use is what it goes by.
         if current:
             in_budget = current.weigh(batch.documents, batch.candidates).indices
             is_kept = np.isin(matches.term_index, in_budget, kind="table")
             matches = _Matches(*(column[is_kept] for column in matches))
-        rows = _feature_rows(batch, table.statistics, matches.term_index)
+        rows = _feature_rows(batch, table.lexicon, matches.term_index)
         kept_matches.append((matches.entry, matches.idf, rows))
 
     match_entry, match_idf, match_features = map(np.concatenate, zip(*kept_matches, strict=True))
@@ -171,8 +177,8 @@ def _sample_uses(
     return indices[sampled], used[sampled]
 
 
-def _feature_rows(batch: CandidateBatch, statistics: Array, term_indices: Array) -> Array:
+def _feature_rows(batch: CandidateBatch, lexicon: Lexicon, term_indices: Array) -> Array:
     """In half precision, since these rows are most of training's memory."""
     distinct, row_of_term = np.unique(term_indices, return_inverse=True)
-    blocks = features.compute(batch.documents, batch.candidates, statistics, distinct)
+    blocks = features.compute(batch.documents, batch.candidates, lexicon, distinct)
     return features.as_rows(blocks, len(distinct))[row_of_term].astype(np.float16)

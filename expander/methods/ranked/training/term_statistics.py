@@ -1,6 +1,9 @@
 """Count the statistics of each term: how passages use it, and how queries do."""
 
+from collections.abc import Sequence
+
 import numpy as np
+from scipy import sparse
 
 from expander.kernels.arrays import Array, Ragged, row_of
 from expander.kernels.compiling import kernel
@@ -16,22 +19,39 @@ _PRIOR_PAIRS = 5  # a rate is smoothed as if so many more pairs had shown its us
 _NEXT_WORD, _PREVIOUS_WORD = range(2)
 
 
+def commonest(document_frequencies: Array, most: int) -> Array:
+    """The terms that are worth statistics of their own."""
+    ranked = np.argsort(-document_frequencies, kind="stable")[:most]
+    return ranked[document_frequencies[ranked] >= _MIN_DOCUMENT_FREQUENCY]
+
+
+def from_passages(tf: sparse.csr_array, terms: Sequence[str], document_frequencies: Array, documents: int) -> Array:
+    """A record for each term, with 0 for what needs queries. The passages of `tf` may be some of the `documents`."""
+    holding = np.bincount(tf.indices, minlength=len(terms))
+    repeating = np.bincount(tf.indices, tf.data > 1, len(terms))
+    statistics = np.zeros(len(terms), TERM_STATISTICS)
+    statistics["idf"] = idf(np.maximum(document_frequencies, 1), documents)
+    statistics["burstiness"] = (repeating + 0.4) / (holding + 2)
+    statistics["starts_with_digit"] = [term[0].isdigit() for term in terms]
+    statistics["characters"] = np.minimum(list(map(len, terms)), 12)
+    return statistics
+
+
+def with_unknown(statistics: Array, documents: int) -> Array:
+    """Adds the records for a passage's edge and for an unknown term, which is taken to be as rare as any."""
+    records = np.concatenate([statistics, np.zeros(2, TERM_STATISTICS)])
+    unknown = records[UNKNOWN_TERM]
+    unknown["idf"], unknown["burstiness"], unknown["characters"] = idf(1, documents), 0.2, 7
+    return records
+
+
 class StatisticsCounter:
     """Counts once what needs no queries, and the rest for each subset of the pairs."""
 
     def __init__(self, pairs: TrainingPairs) -> None:
-        commonest = np.argsort(-pairs.document_frequencies, kind="stable")[:MAX_TERMS]
-        # These get statistics of their own, even if they have no votes.
-        self.known_terms = commonest[pairs.document_frequencies[commonest] >= _MIN_DOCUMENT_FREQUENCY]
-
+        self.known_terms = commonest(pairs.document_frequencies, MAX_TERMS)  # even if they have no votes
         tf = term_counts(pairs.passages, len(pairs.terms))
-        holding = np.bincount(tf.indices, minlength=len(pairs.terms))
-        repeating = np.bincount(tf.indices, tf.data > 1, len(pairs.terms))
-        self._from_passages = statistics = np.zeros(len(pairs.terms), TERM_STATISTICS)
-        statistics["idf"] = idf(np.maximum(pairs.document_frequencies, 1), pairs.documents)
-        statistics["burstiness"] = (repeating + 0.4) / (holding + 2)
-        statistics["starts_with_digit"] = [term[0].isdigit() for term in pairs.terms]
-        statistics["characters"] = np.minimum(list(map(len, pairs.terms)), 12)
+        self._from_passages = from_passages(tf, pairs.terms, pairs.document_frequencies, pairs.documents)
 
     def count(self, pairs: TrainingPairs, counts: PairCounts, terms: Array) -> Array:
         """A record for each of `terms`, for an unknown term and for a passage's edge. `counts` are those of `pairs`."""
@@ -47,11 +67,9 @@ class StatisticsCounter:
         statistics["mismatch_rate"] = (counts.in_query - in_both + 0.5) / (counts.in_query + 2)
         statistics["next_word_lift"], statistics["previous_word_lift"] = lifts[:PASSAGE_EDGE].T
 
-        records = np.concatenate([statistics[terms], np.zeros(2, TERM_STATISTICS)])
+        records = with_unknown(statistics[terms], pairs.documents)
         unknown, edge = records[UNKNOWN_TERM], records[PASSAGE_EDGE]
-        # An unknown term is taken to be as rare as any, and otherwise like one that was counted 0 times.
-        unknown["idf"], unknown["log_use_rate"] = idf(1, pairs.documents), np.log(band_rates[-1])
-        unknown["burstiness"], unknown["mismatch_rate"], unknown["characters"] = 0.2, 0.25, 7
+        unknown["log_use_rate"], unknown["mismatch_rate"] = np.log(band_rates[-1]), 0.25  # as if counted 0 times
         edge["next_word_lift"], edge["previous_word_lift"] = lifts[PASSAGE_EDGE]
         return records
 

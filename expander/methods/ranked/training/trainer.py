@@ -9,11 +9,13 @@ from typing import NamedTuple
 import numpy as np
 
 from expander.methods.counts import counting
-from expander.methods.ranked.method import RankedMethod
+from expander.methods.ranked.lexicon import Lexicon
+from expander.methods.ranked.method import NEW_TERMS, RankedMethod
 from expander.methods.ranked.training import examples
 from expander.methods.ranked.training.examples import CountedTable, TrainingExamples
 from expander.methods.ranked.training.fitting import NetworkFitter
 from expander.methods.ranked.training.term_statistics import StatisticsCounter
+from expander.methods.ranked.vectors import TermVectors
 from expander.methods.trainer import DEFAULT_BUDGET, Trainer, TrainingHooks, TrainingOptions
 from expander.training import splits
 from expander.training.held_out import HeldOutSet
@@ -55,7 +57,7 @@ class RankedTrainer(Trainer):
             fitter = self._fit_one_round(folds)
             self.hooks.on_round()
         table = self._count(pairs)
-        return RankedMethod(table.votes, table.statistics, fitter.network, self._budget), table.mapping
+        return table.with_network(fitter.network, self._budget), table.mapping
 
     def _fit_one_round(self, folds: list[_Fold]) -> NetworkFitter:
         seeded_folds = zip(folds, self._rng.spawn(len(folds)), strict=True)
@@ -69,11 +71,11 @@ class RankedTrainer(Trainer):
         counts = counting.count(pairs, self.hooks.map_anywhere)
         rows = counting.best_rows(counts, self._min_count)
         votes, mapping = counting.votes_from(pairs, rows, self._statistics.known_terms)
-        return CountedTable(votes, self._statistics.count(pairs, counts, mapping.training_numbers), mapping)
+        statistics = self._statistics.count(pairs, counts, mapping.training_numbers)
+        lexicon = Lexicon(statistics, TermVectors.none(), float(pairs.passages.lengths.mean()))
+        return CountedTable(votes, lexicon, NEW_TERMS, mapping)
 
     def _examples(self, seeded_fold: tuple[_Fold, np.random.Generator]) -> TrainingExamples:
         (held_out, table), rng = seeded_fold
-        current = None
-        if self._fitter:
-            current = RankedMethod(table.votes, table.statistics, self._fitter.network, self._budget)
+        current = table.with_network(self._fitter.network, self._budget) if self._fitter else None
         return examples.make(held_out, table, current, rng)

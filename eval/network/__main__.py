@@ -1,0 +1,47 @@
+"""Fit the built-in network on the data sets' training splits, or try a design by leaving out one set at a time."""
+
+import argparse
+from pathlib import Path
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from count2query.cli.main import guarded
+from count2query.execution.workers import Workers
+from eval.data import Data
+from eval.network import fitting
+from eval.network.tasks import SHAPES, Task, tasks_of
+from expander.methods.ranked import built_in
+from expander.methods.ranked.features import FEATURE_NAMES
+
+
+def run(datas: list[Data], leave_out: bool, without: list[str], seed: int, output: Path) -> None:
+    with threadpool_limits(1):
+        tasks = [task for data in datas for task in tasks_of(data, seed)]
+        if leave_out:
+            _report_left_out(tasks, [data.name for data in datas], without, seed)
+        else:
+            built_in.write(fitting.fit(tasks, without, seed), output)
+
+
+def _report_left_out(tasks: list[Task], names: list[str], without: list[str], seed: int) -> None:
+    def gains(name: str) -> list[float]:
+        network = fitting.fit([task for task in tasks if task.data != name], without, seed)
+        return [fitting.gain(task, network) for task in tasks if task.data == name]
+
+    with Workers() as workers:
+        rows = dict(zip(names, workers.map_here(gains, names), strict=True))
+    print(f"| change in RR@10 | {' | '.join(SHAPES)} |\n|{' --- |' * (1 + len(SHAPES))}")
+    for name, row in (rows | {"mean": np.mean(list(rows.values()), axis=0)}).items():
+        print(f"| {name} | {' | '.join(f'{change:+.3f}' for change in row)} |")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser("python -m eval.network", description=__doc__)
+    parser.add_argument("datas", metavar="data", type=Data, nargs="+")
+    parser.add_argument("--leave-out", action="store_true", help="print each set's gain when it is left out")
+    parser.add_argument("--without", nargs="+", default=[], choices=FEATURE_NAMES, metavar="FEATURE")
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--output", type=Path, default=built_in.FILE, help="default: the product's own file")
+    options = parser.parse_args()
+    raise SystemExit(guarded(lambda: run(**vars(options))))

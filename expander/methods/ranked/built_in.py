@@ -1,0 +1,39 @@
+"""The network for collections that have no labels. `python -m eval.network` fits it."""
+
+from pathlib import Path
+
+import numpy as np
+import orjson
+
+from expander.methods.ranked.features import FEATURE_NAMES
+from expander.methods.ranked.network import HIDDEN, Network
+
+FILE = Path(__file__).with_suffix(".json")
+_OUTPUT_NAMES = "weight", "use_chance"
+
+
+def read() -> Network:
+    """A feature that the file does not name has no say."""
+    saved = orjson.loads(FILE.read_bytes())
+    inputs = [saved["inputs"].get(name, [0] * HIDDEN) for name in FEATURE_NAMES]
+    outputs = [saved["outputs"][name] for name in _OUTPUT_NAMES]
+    return Network.checked([np.transpose(inputs), saved["input_bias"], outputs, saved["output_bias"]])
+
+
+def write(network: Network, path: Path) -> None:
+    """A line for each feature or output, with a number for each hidden unit."""
+
+    def numbers(values: np.ndarray) -> str:
+        return f"[{', '.join(f'{value:.4g}' for value in values)}]"
+
+    def by_name(names: tuple[str, ...], rows: np.ndarray) -> str:
+        lines = [f'    "{name}": {numbers(row)}' for name, row in zip(names, rows, strict=True) if row.any()]
+        return "{\n" + ",\n".join(lines) + "\n  }"
+
+    parts = {
+        "inputs": by_name(FEATURE_NAMES, network.inputs.T),
+        "input_bias": numbers(network.input_bias),
+        "outputs": by_name(_OUTPUT_NAMES, network.outputs),
+        "output_bias": numbers(network.output_bias),
+    }
+    path.write_text("{\n" + ",\n".join(f'  "{name}": {text}' for name, text in parts.items()) + "\n}\n")

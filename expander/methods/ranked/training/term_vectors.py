@@ -1,0 +1,57 @@
+"""Learn term vectors from passages alone, by latent semantic analysis, and find each term's nearest neighbours."""
+
+import numpy as np
+from scipy import sparse
+from sklearn.utils.extmath import randomized_svd
+
+from expander.kernels.arrays import Array
+from expander.kernels.compiling import kernel
+from expander.kernels.top_k import top_k
+from expander.methods.ranked.vectors import DIMENSIONS
+from expander.methods.trainer import Mapper
+
+_PASSAGES_PER_DIMENSION = 8  # with fewer, a dimension would describe one passage, and not a subject
+_POWER_ITERATIONS = 2
+_NEIGHBOURS = 24
+_VOTERS_AT_ONCE = 512
+
+
+def learn(counts: sparse.csr_array, idfs: Array, seed: int) -> Array:
+    """A row for each column of `counts`: the truncated SVD of the passages' unit rows of log(1 + tf) * idf."""
+    dimensions = min(DIMENSIONS, counts.shape[0] // _PASSAGES_PER_DIMENSION, counts.shape[1])
+    if not dimensions:
+        return np.zeros((counts.shape[1], 0), np.float32)
+    rows = counts.copy()
+    rows.data = np.log1p(rows.data) * idfs[rows.indices]
+    lengths = np.sqrt(rows.power(2).sum(axis=1))
+    rows.data /= np.repeat(lengths, np.diff(rows.indptr))
+    _, values, directions = randomized_svd(rows, dimensions, n_iter=_POWER_ITERATIONS, random_state=seed % 2**32)
+    return np.ascontiguousarray(directions[values > 1e-3 * values[0]].T)  # the rest are noise, if passages repeat
+
+
+def neighbours(vectors: Array, voters: Array, targets: Array, mapper: Mapper) -> sparse.coo_array:
+    """w(u, v): for each of `voters`, the `targets` with the largest dot products, best first and scaled to sum to 1."""
+    target_vectors = np.ascontiguousarray(vectors[targets].T)
+
+    def of_block(block: Array) -> tuple[Array, Array, Array]:
+        products = vectors[block] @ target_vectors
+        products[block[:, None] == targets] = 0
+        best, weights = np.zeros((len(block), _NEIGHBOURS), np.uint32), np.zeros((len(block), _NEIGHBOURS))
+        _best_in_rows(products, best, weights)
+        order = np.argsort(-weights, axis=1, kind="stable")
+        best, weights = np.take_along_axis(best, order, 1), np.take_along_axis(weights, order, 1)
+        row, place = np.nonzero(weights > 0)
+        return block[row], targets[best[row, place]], weights[row, place] / weights.sum(axis=1)[row]
+
+    blocks = np.array_split(voters, len(voters) // _VOTERS_AT_ONCE + 1)
+    u, v, weights = map(np.concatenate, zip(*mapper(of_block, blocks), strict=True))
+    return sparse.coo_array(
+        (weights.round(4), (u, v)), shape=(len(vectors), len(vectors))
+    )  # rounded to be short on disk
+
+
+@kernel
+def _best_in_rows(scores: Array, best: Array, best_scores: Array) -> None:
+    for row in range(len(scores)):
+        for place in range(top_k(scores[row], best.shape[1], best[row])):
+            best_scores[row, place] = scores[row, best[row, place]]
