@@ -52,6 +52,15 @@ class Data:
         found = [path.name.split(".")[1] for path in sorted(Path(self.source).glob("qrels.*.txt"))]
         return [split for split in (_MS_MARCO_SPLITS if self.source == FULL_MS_MARCO else found) if split != "train"]
 
+    @property
+    def main_split(self) -> str:
+        return "test" if "test" in self.splits else "dev"
+
+    @property
+    def measure(self) -> str:
+        """The one that it is usually reported by."""
+        return "nDCG@10" if self.name in ("scifact", "nfcorpus", "arguana", "cranfield") else "RR@10"
+
     def queries_source(self, split: str) -> str:
         return _MS_MARCO_SPLITS[split] if self.source == FULL_MS_MARCO else f"{self.source}/queries.{split}.tsv"
 

@@ -88,10 +88,11 @@ class PlainRanked(PlainCounts):
         *rows, self.unknown, self.edge = struct.iter_unpack("<10f", (folder / "statistics.f32").read_bytes())
         self.statistics = dict(zip(model["terms"], rows, strict=True))
         self.mean_length, packed = model["mean_length"], (folder / "vectors.bin").read_bytes()
-        count = len(packed) // 132
-        directions = struct.iter_unpack("128b", packed[4 * count :])
-        lengths = struct.unpack_from(f"<{count}f", packed)
-        self.vectors = dict(zip(model["terms"], zip(lengths, directions, strict=True), strict=False))
+        self.long = model.get("long_documents", {"beyond": math.inf})
+        self.vectors, self.neighbours = {}, {}
+        for term, record in zip(model["terms"], struct.iter_unpack("<f128b24I24e", packed), strict=False):
+            self.vectors[term] = record[0], record[1:129]
+            self.neighbours[term] = [(model["terms"][v], w) for v, w in zip(record[129:153], record[153:], strict=True)]
 
     def vector_features(self, counts: Counter[str], terms: Sequence[str]) -> dict[str, list[float]]:
         if not self.vectors:
@@ -103,20 +104,31 @@ class PlainRanked(PlainCounts):
             total = [x + row[term] * length * y / 127 for x, y in zip(total, direction, strict=True)]
         size, found = math.hypot(*total), {}
         for term in terms:
-            length, direction = self.vectors.get(term, (0, [0] * 128))
+            length, direction = self.vectors.get(term, (0, (0,) * 128))
             cosine = math.sumprod(total, direction) / 127 / max(size, 1e-9)
             explained = size / max(math.hypot(*row.values()), 0.01)
             found[term] = [cosine, cosine * length, cosine * length * size / max(idfs[term], 1), explained]
         return found
 
-    def expand(self, terms: Sequence[str], m: int = 30) -> Weighted:
+    def expand(self, terms: Sequence[str], m: int | None = None) -> Weighted:
         counts, length = Counter(terms), len(terms)
+        m = self.config["expansion"]["m"] if m is None else m
+        from_neighbours = round(m * self.config["expansion"]["neighbour_share"])
         mass, support = self.votes(set(terms))
         score = defaultdict(float, {v: mass[v] * support[v] ** self.config["expansion"]["beta"] for v in mass})
-        new = sorted((v for v in mass if v not in counts and mass[v]), key=score.__getitem__, reverse=True)[:m]
+        new = sorted((v for v in mass if v not in counts and mass[v]), key=score.__getitem__, reverse=True)
+        new, nearness = new[: m - from_neighbours], defaultdict[str, float](float)
+        for term in counts:
+            for neighbour, weight in self.neighbours.get(term, ()):
+                nearness[neighbour] += weight
+        others = (v for v in nearness.keys() - counts.keys() - set(new) if nearness[v])
+        for term in sorted(others, key=nearness.__getitem__, reverse=True)[:from_neighbours]:
+            new.append(term)
+            mass[term] = support[term] = score[term] = 0
         rows = [self.statistics.get(term, self.unknown) for term in terms]
         weights = [count * self.statistics.get(term, self.unknown)[0] for term, count in counts.items()]
         best = max([0.01, *(score[term] for term in [*counts, *new])])
+        network = self.long["network"] if length > self.long["beyond"] else self.network
         found, near = [], self.vector_features(counts, [*counts, *new])
         for term in [*counts, *new]:
             row, count = self.statistics.get(term, self.unknown), counts[term]
@@ -140,8 +152,8 @@ class PlainRanked(PlainCounts):
             features += [(sum(weights) + 0.01) / length, len(counts) / length]
             features += [row[0] / self.unknown[0], self.unknown[0], _rough_log(length) - _rough_log(self.mean_length)]
             features += near[term]
-            hidden = [max(x, 0) for x in _layer(self.network["inputs"], self.network["input_bias"], features)]
-            logits = _layer(self.network["outputs"], self.network["output_bias"], hidden)
+            hidden = [max(x, 0) for x in _layer(network["inputs"], network["input_bias"], features)]
+            logits = _layer(network["outputs"], network["output_bias"], hidden)
             weight, chance = (1 / (1 + math.exp(min(-x, 60))) for x in logits)
             if weight > 0.5 / 255:
                 found.append(

@@ -48,7 +48,11 @@ def add_commands(commands: Any) -> None:
 
 
 def add_training(add_flag: Callable[..., object]) -> None:
-    add_flag("--method", metavar="NAME", help="counts or ranked (default: the better one on held-out pairs)")
+    add_flag(
+        "--method",
+        metavar="NAME",
+        help="counts or ranked (default: the best on held-out pairs, which may be no labels)",
+    )
     budget_help = "the index's postings, at most, as a multiple of plain BM25's (default: 2; none for --method counts)"
     add_flag("--budget", type=float, metavar="X", help=budget_help)
     add_flag("--seed", type=int, metavar="N", default=0, help="default: 0")
@@ -77,7 +81,7 @@ def _add_job(parser: argparse.ArgumentParser, main_input: str = "collection") ->
 def train(**options: Any) -> None:
     """Learn a table from a collection, or from queries and their relevant passages."""
     table = count2query.train(**options)
-    size = f"{table.method.votes.rows:,} rows and {table.method.votes.entries:,} entries"
+    size = "{rows:,} rows and {entries:,} entries".format_map(table.method.size)
     pairs, sampled = table.stats["pairs"], table.stats.get("sampled_passages")
     source = f"{pairs:,} pairs" if pairs else f"{sampled:,} passages and no labels"
     say(f"{options['output']}: a {table.method.name} table of {size}, from {source}")

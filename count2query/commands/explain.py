@@ -6,7 +6,7 @@ from typing import NamedTuple
 from count2query.searcher import Searcher
 from expander.bm25 import K1, B
 from expander.errors import InputError
-from expander.expansion.votes import Votes
+from expander.methods.method import Method
 from expander.paths import Location
 from expander.tables.table import Table
 from lucene_fields.reader import BODY, EXP, IndexReader
@@ -34,18 +34,18 @@ def explain(
         [number] = reader.find([doc])
         if number < 0:
             raise InputError(f"{searcher.index_dir}: has no passage {doc!r}; check the id")
-        votes = Table.load(table).method.votes if table.is_dir() else None
+        method = Table.load(table).method if table.is_dir() else None
         shares = []
         for term, repeats in Counter(searcher.analyzer.terms(query)).items():
             [tf], [byte] = (reader.frequencies(field, [term], number) for field in (BODY, EXP))
             body, exp = reader.field_scores(term, repeats, searcher.scoring, number)
-            voters = _voters(term, votes, reader, number) if votes and byte else []
+            voters = _voters(term, method, reader, number) if method and byte else []
             shares.append(TermShare(term, repeats, tf, byte, body, exp, voters))
     return shares
 
 
-def _voters(term: str, votes: Votes, reader: IndexReader, number: int) -> list[tuple[str, float]]:
-    possible = votes.cast_for(term)
+def _voters(term: str, method: Method, reader: IndexReader, number: int) -> list[tuple[str, float]]:
+    possible = Counter(method.votes.cast_for(term)) + Counter(method.neighbours.cast_for(term))
     frequencies = reader.frequencies(BODY, list(possible), number)
     cast = {voter: weight for (voter, weight), tf in zip(possible.items(), frequencies, strict=True) if tf and weight}
     total = sum(cast.values())

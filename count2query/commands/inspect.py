@@ -20,7 +20,7 @@ class ExpansionTerm(NamedTuple):
 @dataclass
 class Inspection:
     facts: dict[str, Any] = field(default_factory=dict)  # if neither a word nor a text was given
-    votes: dict[str, WeightedTerms] = field(default_factory=dict)  # for each of the word's terms
+    votes: dict[str, WeightedTerms] = field(default_factory=dict)  # for each of the word's terms; neighbours come last
     expansions: list[ExpansionTerm] | None = None  # of the text
 
 
@@ -40,7 +40,8 @@ def inspect(
     loaded = Table.load(table)
     found = Inspection(_table_facts(loaded) if wants_facts else {})
     if word is not None:
-        found.votes = {term: loaded.method.votes.cast_by(term) for term in loaded.analyzer.terms(word)}
+        votes, neighbours = loaded.method.votes, loaded.method.neighbours
+        found.votes = {term: votes.cast_by(term) + neighbours.cast_by(term) for term in loaded.analyzer.terms(word)}
         if not found.votes:
             raise InputError(f"{word!r} gives no term; give a word")
     if text is not None:
@@ -59,8 +60,7 @@ def _table_facts(table: Table) -> dict[str, Any]:
         "analyzer": table.analyzer.name,
         "language": table.analyzer.language or "none",
         "m": method.new_terms,
-        "rows": method.votes.rows,
-        "entries": method.votes.entries,
+        **method.size,
         **table.stats,
     }
 

@@ -53,7 +53,7 @@ def train(
     """Learn a table from `collection`, `queries` and `qrels`, from an ir_datasets id, or from `pairs`.
 
     A `collection` alone gives a table with no labels.
-    With no `method`, the one that ranks held-out pairs better. `budget` caps the postings, as a multiple of BM25's.
+    With no `method`, whatever ranks held-out pairs best. `budget` caps the postings, as a multiple of BM25's.
     """
     needs_wrong_answers = method is None or trainer_named(method).learns_to_rank
     options = TrainingOptions(min_count, budget, seed)
@@ -97,18 +97,18 @@ def train(
         if isinstance(labels, Input):
             table, _ = without_labels.learn(labels, rules, options, workers, workspace.parts)
         else:
-            gatherer = PairGatherer(rules, MAX_POOL if needs_wrong_answers else 0, workers, workspace.parts)
+            gatherer = PairGatherer(rules, MAX_POOL if needs_wrong_answers else 0, workers, workspace.parts, seed)
             data, texts = gatherer.gather(labels)
             check_texts(rules, texts, labels[0].name)
             trained, stats = train_method(data, method, options, workers)
             _check_useful(trained, min_count)
-            table = Table(rules, trained, stats={"pairs": int(data.count.sum()), **stats}).with_examples(texts, seed)
+            table = Table(rules, trained, stats={"pairs": int(data.count.sum())} | stats).with_examples(texts, seed)
         table_files.write(table, workspace.staged)
         return Table.load(workspace.staged)
 
 
 def _check_useful(method: Method, min_count: int | None) -> None:
-    if not method.votes.rows:
+    if method.name == "counts" and not method.votes.rows:
         lower = "" if min_count == 1 else ", or --min-count 1"
         problem = "no passage word goes with another query word often enough, so the table would have no rows"
         raise InputError(f"{problem}; give more pairs{lower}")

@@ -3,6 +3,7 @@
 import logging
 import re
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from count2query.inputs.grades import is_id_name
 from count2query.inputs.labels import with_numeric_grades
@@ -16,8 +17,15 @@ _is_printed_list = re.compile(r"""\[(\{?['"].*)?\]""", re.DOTALL).fullmatch
 log = logging.getLogger("count2query")
 
 
-def read_pairs(source: Source | Input, min_grade: float | None = None) -> Iterator[tuple[str, str, int]]:
-    """Query, passage and how many times they were seen together. With no `min_grade`, a grade above 0 is relevant."""
+class Pair(NamedTuple):
+    query: str
+    passage: str
+    times: int  # that they were seen together
+    grade: float
+
+
+def read_pairs(source: Source | Input, min_grade: float | None = None) -> Iterator[Pair]:
+    """The relevant ones. With no `min_grade`, a grade above 0 is relevant."""
     source = resolve(source, PAIRS)
     incomplete = 0
     for number, rows in enumerate(source.read()):
@@ -30,31 +38,32 @@ def read_pairs(source: Source | Input, min_grade: float | None = None) -> Iterat
                 "grade", ", or if these are scores, name the column with {} and give --min-grade"
             )
             counts = rows.whole_numbers("count", 0, MAX_COUNT, as_grades)
-        relevant = _relevant(rows, min_grade, source.schema)
-        for query, text, count, is_relevant in zip(rows.columns["query"], rows.texts(), counts, relevant, strict=True):
+        grades = _relevant_grades(rows, min_grade, source.schema)
+        for query, text, count, grade in zip(rows.columns["query"], rows.texts(), counts, grades, strict=True):
             if not (query.strip() and text.strip()):
                 incomplete += 1  # such as a spreadsheet's row of totals
-            elif count and is_relevant:
-                yield query, text, count
+            elif count and grade is not None:
+                yield Pair(query, text, count, grade)
     if incomplete:
         log.warning("%s: %s rows have no query or no passage, and are left out", source.name, f"{incomplete:,}")
 
 
-def _relevant(rows: Rows, min_grade: float | None, schema: Schema) -> Sequence[bool]:
+def _relevant_grades(rows: Rows, min_grade: float | None, schema: Schema) -> Sequence[float | None]:
+    """None for a row that is not relevant."""
     if "grade" not in rows.columns:
         if min_grade is not None:
             cure = "leave out --min-grade" + schema.offer("grade", ", or name their column with {}")
             raise rows.error(0, f"has no grades; {cure}")
-        return [True] * len(rows.lines)
+        return [1] * len(rows.lines)
     grades = with_numeric_grades(rows).numbers("grade")
     if min_grade is not None:
-        return [grade >= min_grade for grade in grades]
+        return [grade if grade >= min_grade else None for grade in grades]
     for row, grade in enumerate(grades):
         if not grade.is_integer():
             raise rows.error(
                 row, f"the score {grade:g} may or may not mean relevant; give the lowest that does, as --min-grade"
             )
-    return [grade > 0 for grade in grades]
+    return [grade if grade > 0 else None for grade in grades]
 
 
 def _refuse_ids(rows: Rows, schema: Schema) -> None:

@@ -1,6 +1,7 @@
 """The pass that learning without labels makes: a seeded sample of the whole collection, of bounded size."""
 
-from dataclasses import asdict, dataclass
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,14 +11,19 @@ import orjson
 from count2query.execution import tasks
 from count2query.execution.parts import Part
 from count2query.execution.workers import WorkerNeeds, Workers
+from count2query.inputs.formats import FileSpan
 from count2query.inputs.schemas import COLLECTION
 from count2query.inputs.sources import Input, of_files
 from count2query.passes import recording
 from expander.analysis.analyzer import encodable
+from expander.kernels.arrays import Array
 
 SAMPLE_CHARACTERS = 16_000_000  # some 45,000 passages of MS MARCO
 _MAX_TEXT_CHARACTERS = 100_000  # so that a few books cannot fill the sample
 _CHARACTERS_PER_PASSAGE = 20  # what a passage costs besides its text, which bounds the number of short ones
+# Of files that are larger than this together, only some stripes are read, a quarter of it in all.
+READ_WHOLE_BYTES = 512 << 20
+_STRIPES = 2048
 _COPY = "passages.jsonl"
 _ODD_NUMBER = 0x9E3779B97F4A7C15
 
@@ -46,6 +52,8 @@ def sample(collection: Input, seed: int, workers: Workers, folder: Path, reads_a
     folder.mkdir(exist_ok=True)
     workers.check(WorkerNeeds(folder, collection.paths))
     parts, size = tasks.split(collection, workers, folder)
+    if size is not None and size > READ_WHOLE_BYTES:
+        parts = iter(_in_stripes(list(parts), size, seed))
     running = tasks.run(
         _sample_part,
         parts,
@@ -66,6 +74,21 @@ def sample(collection: Input, seed: int, workers: Workers, folder: Path, reads_a
     return Sample([text for _, text in drawn], again)
 
 
+def _in_stripes(parts: list[Part], total: int, seed: int) -> list[Part]:
+    """The stripes lie evenly over each file, wherever it was cut into parts. Packed files have to be read whole."""
+    if any(span.stop is None for part in parts for span in part.spans):
+        return parts
+    period, width = total // _STRIPES, READ_WHOLE_BYTES // 4 // _STRIPES
+    phase = int(np.random.default_rng(seed).integers(period))
+
+    def stripes(span: FileSpan) -> list[FileSpan]:
+        start, stop = span.start, span.stop or 0
+        edges = ((edge, edge + width) for edge in range(start - (start - phase) % period, stop, period))
+        return [span._replace(start=max(left, start), stop=min(right, stop)) for left, right in edges if right > start]
+
+    return [replace(part, spans=tuple(stripe for span in part.spans for stripe in stripes(span))) for part in parts]
+
+
 def _sample_part(part: Part, folder: Path, request: _Request) -> dict[str, Any]:
     # Some times its share of the sample, since a share of the bytes is only roughly one of the characters.
     room = min(request.characters, int(3 * request.characters * part.share) + 20 * _MAX_TEXT_CHARACTERS)
@@ -76,26 +99,33 @@ def _sample_part(part: Part, folder: Path, request: _Request) -> dict[str, Any]:
             if request.copies:
                 records = ({"id": docid, "text": encodable(text)} for docid, text in zip(ids, texts, strict=True))
                 copy.write(b"\n".join(map(orjson.dumps, records)) + b"\n")
-            lots = (recording.hash_ids(ids) ^ np.uint64(request.seed * _ODD_NUMBER % 2**64)) * np.uint64(_ODD_NUMBER)
+            lots = lots_of(ids, request.seed)
             low = np.flatnonzero(lots <= highest_lot)
             new = [
                 (lot, texts[row][:_MAX_TEXT_CHARACTERS])
                 for lot, row in zip(lots[low].tolist(), low.tolist(), strict=True)
             ]
             drawn += new
-            held += sum(map(_cost, new))
+            held += sum(_cost(text) for _, text in new)
             if held > 2 * room:
                 drawn, held = _lowest(drawn, room), room
                 highest_lot = drawn[-1][0]
     return {"drawn": [(lot, encodable(text)) for lot, text in _lowest(drawn, room)]}
 
 
+def lots_of(ids: Sequence[str], seed: int) -> Array:
+    return (recording.hash_ids(ids) ^ np.uint64(seed * _ODD_NUMBER % 2**64)) * np.uint64(_ODD_NUMBER)
+
+
 def _lowest(drawn: list[_Drawn], characters: int) -> list[_Drawn]:
-    """Those with the lowest lots, up to the one that fills so many characters."""
     drawn.sort()
-    filled = np.cumsum(list(map(_cost, drawn)))
-    return drawn[: np.searchsorted(filled, characters) + 1]
+    return drawn[: count_that_fill([text for _, text in drawn], characters)]
 
 
-def _cost(drawn: _Drawn) -> int:
-    return len(drawn[1]) + _CHARACTERS_PER_PASSAGE
+def count_that_fill(texts: Sequence[str], characters: int = SAMPLE_CHARACTERS) -> int:
+    """How many of the first texts it takes to fill so many characters, or more than there are."""
+    return int(np.searchsorted(np.cumsum(list(map(_cost, texts))), characters)) + 1
+
+
+def _cost(text: str) -> int:
+    return len(text) + _CHARACTERS_PER_PASSAGE

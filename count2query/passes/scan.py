@@ -13,7 +13,7 @@ from count2query.execution import tasks
 from count2query.execution.parts import Part
 from count2query.execution.workers import WorkerNeeds, Workers
 from count2query.inputs.sources import Input
-from count2query.passes import recording
+from count2query.passes import recording, sampling
 from expander import json_files
 from expander.analysis.analyzer import Analyzer, encodable
 from expander.analysis.word_cache import WordCache
@@ -26,6 +26,7 @@ class ScanRequest:
     analyzer: Analyzer
     judged_ids: Set[str]
     sample_size: int
+    seed: int
 
 
 @dataclass
@@ -36,10 +37,11 @@ class CollectionScan:
 
 
 def scan(collection: Input, request: ScanRequest, workers: Workers, folder: Path) -> CollectionScan:
-    """The sample is the passages whose ids hash lowest, so it does not depend on how the work was split."""
+    """The sample is the passages whose ids draw the lowest lots, so it does not depend on how the work was split."""
     workers.check(WorkerNeeds(folder, collection.paths, request.analyzer))
     parts, size = tasks.split(collection, workers, folder)
-    settings = [request.analyzer.describe(), json_files.digest(sorted(request.judged_ids)), request.sample_size]
+    judged = json_files.digest(sorted(request.judged_ids))
+    settings = [request.analyzer.describe(), judged, request.sample_size, request.seed]
     running = tasks.run(
         _scan_part, parts, request, settings=settings, workers=workers, folder=folder, label="passages", total=size
     )
@@ -66,7 +68,7 @@ def _scan_part(part: Part, folder: Path, request: ScanRequest) -> dict[str, Any]
         documents += add_frequencies(encoded, frequencies)
         judged.update({docid: text for docid, text in zip(ids, texts, strict=True) if docid in request.judged_ids})
         if keep:
-            sample += zip(recording.hash_ids(ids).tolist(), texts, strict=True)
+            sample += zip(sampling.lots_of(ids, request.seed).tolist(), texts, strict=True)
             if len(sample) > 2 * keep:
                 sample = heapq.nsmallest(keep, sample)
     return {

@@ -1,9 +1,10 @@
 """Gather training pairs from a pairs file, or from a collection with queries and judgments."""
 
 import logging
+from array import array
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from count2query.execution.workers import Workers
 from count2query.inputs import datasets, labels
 from count2query.inputs.pairs import read_pairs
 from count2query.inputs.sources import Input
+from count2query.passes import sampling
 from count2query.passes.scan import CollectionScan, ScanRequest, scan
 from expander.analysis.analyzer import Analyzer
 from expander.errors import InputError
@@ -18,7 +20,7 @@ from expander.training.pairs import TrainingPairs
 
 log = logging.getLogger("count2query")
 
-type Judgment = tuple[str, str]  # a query's id and a relevant passage's
+type Judgment = tuple[str, str, float]  # a query's id, a relevant passage's, and the grade
 
 
 @dataclass
@@ -28,14 +30,14 @@ class _PairTexts:
     query_numbers: dict[str, int] = field(default_factory=dict)
     queries: list[str] = field(default_factory=list)
     passage_numbers: dict[str, int] = field(default_factory=dict)
-    links: list[int] = field(default_factory=list)  # query, passage, count, query, passage, count...
+    links: array[float] = field(default_factory=lambda: array("d"))  # query, passage, count, grade, query...
 
-    def add(self, query_key: str, query: str, passage: str, count: int) -> None:
+    def add(self, query_key: str, query: str, passage: str, count: int, grade: float) -> None:
         if query_key not in self.query_numbers:
             self.query_numbers[query_key] = len(self.queries)
             self.queries.append(query)
         passage_number = self.passage_numbers.setdefault(passage, len(self.passage_numbers))
-        self.links += self.query_numbers[query_key], passage_number, count
+        self.links.extend((self.query_numbers[query_key], passage_number, count, grade))
 
 
 class PairsFile(NamedTuple):
@@ -57,6 +59,7 @@ class PairGatherer:
     sample_size: int  # so many passages of the collection come too, in no pair
     workers: Workers
     parts_folder: Path
+    seed: int = 0
 
     def gather(self, given: PairsFile | JudgedQueries) -> tuple[TrainingPairs, list[str]]:
         """The pairs, and the texts of their passages."""
@@ -66,8 +69,8 @@ class PairGatherer:
         self, pairs: Input, collection: Input | None, min_grade: float | None
     ) -> tuple[TrainingPairs, list[str]]:
         texts = _PairTexts()
-        for query, passage, count in read_pairs(pairs, min_grade):
-            texts.add(query, query, passage, count)
+        for query, passage, count, grade in read_pairs(pairs, min_grade):
+            texts.add(query, query, passage, count, grade)
         if not texts.links:
             raise pairs.empty_error() if min_grade is None else _none_relevant(pairs, min_grade)
         return self._encode(texts, self._scan(collection, set()) if collection else None)
@@ -77,22 +80,32 @@ class PairGatherer:
     ) -> tuple[TrainingPairs, list[str]]:
         topics, relevant = labels.read_topics(queries), _relevant(qrels, min_grade)
         relevant = _keep_known(relevant, 0, topics, qrels.name, f"queries that are not in {queries.name}")
-        found = self._scan(collection, {docid for _, docid in relevant})
+        found = self._scan(collection, {docid for _, docid, _ in relevant})
         relevant = _keep_known(relevant, 1, found.judged, qrels.name, f"passages that are not in {collection.name}")
         texts = _PairTexts()
-        for qid, docid in relevant:
-            texts.add(qid, topics[qid], found.judged[docid], 1)
+        for qid, docid, grade in relevant:
+            texts.add(qid, topics[qid], found.judged[docid], 1, grade)
         return self._encode(texts, found)
 
     def _scan(self, collection: Input, judged_ids: set[str]) -> CollectionScan:
-        request = ScanRequest(self.analyzer, judged_ids, self.sample_size)
+        request = ScanRequest(self.analyzer, judged_ids, self.sample_size, self.seed)
         return scan(collection, request, self.workers, self.parts_folder)
 
     def _encode(self, texts: _PairTexts, found: CollectionScan | None) -> tuple[TrainingPairs, list[str]]:
-        passages = list(dict.fromkeys([*texts.passage_numbers, *(found.sample if found else ())]))
-        links = np.array(texts.links, np.int64).reshape(-1, 3)
+        links = np.array(texts.links).reshape(-1, 4)
+        if links[:, 3].min() <= 0:  # as a threshold on a teacher's scores allows; a gain must be above 0
+            links[:, 3] += 1 - links[:, 3].min()
+
+        numbers = texts.passage_numbers
+        if found:
+            drawn = found.sample
+        else:
+            paired = list(numbers)
+            drawn = [paired[row] for row in np.random.default_rng(self.seed).permutation(len(paired))]
+        rows = np.array([numbers.setdefault(text, len(numbers)) for text in drawn], np.int64)
+        sample, passages = rows[: sampling.count_that_fill(drawn)], list(numbers)
         frequencies = found.frequencies if found else None
-        return TrainingPairs.encode(self.analyzer, texts.queries, passages, links, frequencies), passages
+        return TrainingPairs.encode(self.analyzer, texts.queries, passages, links, frequencies, sample), passages
 
 
 def _relevant(qrels: Input, min_grade: float | None) -> list[Judgment]:
@@ -100,12 +113,12 @@ def _relevant(qrels: Input, min_grade: float | None) -> list[Judgment]:
     threshold = datasets.min_grade(qrels.name, qrels.dataset) if min_grade is None else min_grade
     least = 1 if threshold is None else threshold
     graded = labels.read_qrels(qrels)
-    relevant = [(qid, docid) for qid, grades in graded.items() for docid, grade in grades.items() if grade >= least]
+    relevant = [(qid, docid, float(grade)) for qid in graded for docid, grade in graded[qid].items() if grade >= least]
     if not relevant:
         raise _none_relevant(qrels, least)
-    grades_used = {graded[qid][docid] for qid, docid in relevant}
+    grades_used = {grade for _, _, grade in relevant}
     if threshold is None and len(grades_used) > 1:
-        span = f"grades {min(grades_used)} to {max(grades_used)}"
+        span = f"grades {min(grades_used):g} to {max(grades_used):g}"
         log.info("%s: %s all count as relevant; --min-grade leaves out the lower ones", qrels.name, span)
     return relevant
 
@@ -114,7 +127,9 @@ def _none_relevant(source: Input, least: float) -> InputError:
     return InputError(f"{source.name}: has no grade of {least:g} or more; training needs relevant passages")
 
 
-def _keep_known(judgments: list[Judgment], side: int, known: dict[str, str], qrels: str, lost: str) -> list[Judgment]:
+def _keep_known(
+    judgments: list[Judgment], side: Literal[0, 1], known: dict[str, str], qrels: str, lost: str
+) -> list[Judgment]:
     """Those whose id at index `side` is `known`. The others are reported as `lost`."""
     kept = [judgment for judgment in judgments if judgment[side] in known]
     if not kept:

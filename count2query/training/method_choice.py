@@ -1,23 +1,28 @@
-"""Train by a named method, or try each on held-out pairs and take the best."""
+"""Train by a named method, or try each on held-out pairs, beside BM25 and no labels, and take the best."""
 
 import logging
-from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 from count2query.execution.progress import progress
 from count2query.execution.workers import Workers
+from count2query.measures.significance import compare
 from expander.errors import InputError
+from expander.kernels.arrays import Array
 from expander.methods.method import Method
+from expander.methods.ranked.training.trainer import RankedTrainer
+from expander.methods.ranked.training.unlabelled import SampleModel
 from expander.methods.trainer import DEFAULT_BUDGET, Trainer, TrainingHooks, TrainingOptions
 from expander.methods.trainers import TRAINERS
 from expander.training import splits
 from expander.training.held_out import HeldOutSet
 from expander.training.pairs import TrainingPairs
 
-MIN_HELD_OUT = 20  # queries; with fewer, a difference between methods is luck
+BM25, NO_LABELS = "BM25", "no labels"
+MIN_HELD_OUT = 20  # queries; with fewer, any difference is luck
+_ENOUGH_HELD_OUT = 100  # with fewer, only a significant difference counts
 _MAX_HELD_OUT = 5000
 _HELD_OUT_FOLDS = 5  # one of which is held out
 log = logging.getLogger("count2query")
@@ -37,44 +42,68 @@ def train_method(
             raise InputError("no pair has a word in both its query and its passage; check which columns are which")
         options = replace(options, budget=options.budget or DEFAULT_BUDGET)  # so that all compete at one cost
         trainers = {name: trainer(distinct, options, hooks) for name, trainer in TRAINERS.items()}
-        name, scores = _check_on_held_out(distinct, trainers, named, options.seed, bar.clear)
-        method, _ = trainers[name].train(distinct if TRAINERS[name].learns_to_rank else pairs)
-    return method, {"held_out_rr_at_10": scores, "seed": options.seed}
+        sample = cast(RankedTrainer, trainers["ranked"]).sample
+        scores = _score_on_held_out(distinct, trainers, sample, options.seed)
+        bar.clear()
+        name = choose(scores, named) if scores else _choose_unchecked(distinct.size, named)
+
+        stats = {"held_out_ndcg_at_10": _means(scores), "seed": options.seed}
+        if name in trainers:
+            return trainers[name].train(distinct if TRAINERS[name].learns_to_rank else pairs)[0], stats
+    method, _ = sample.table()
+    if name == BM25:  # no room for any term, and the body at its full weight
+        method = replace(method, budget=1.0, gamma=1.0)
+    return method, stats | {"pairs": 0, "sampled_passages": len(distinct.sample)}
 
 
-def _check_on_held_out(
-    pairs: TrainingPairs, trainers: dict[str, Trainer], named: str | None, seed: int, clear_bar: Callable[[], object]
-) -> tuple[str, dict[str, float]]:
-    """The method to train, and the RR@10 of BM25 and of each method. With too few pairs there are no scores."""
+def _score_on_held_out(
+    pairs: TrainingPairs, trainers: dict[str, Trainer], sample: SampleModel, seed: int
+) -> dict[str, Array]:
+    """Each held-out query's nDCG@10 under each system. With too few pairs there are no scores."""
     rest, held = splits.hold_out(pairs, splits.folds(pairs, _HELD_OUT_FOLDS) == 0)
     if min(len(np.unique(held.query)), rest.size) < MIN_HELD_OUT:
-        too_few = f"{pairs.size:,} distinct pairs are too few to learn from and to check the result on"
-        if named is None:
-            raise InputError(f"{too_few}; give some hundreds, or name a --method to write a table unchecked")
-        log.warning("%s, so this table may rank worse than BM25", too_few)
-        return named, {}
-
+        return {}
     held_out = HeldOutSet(held, _MAX_HELD_OUT, np.random.default_rng(seed))
-    indexes = {"BM25": held_out.pool.index()}
+    scores = {BM25: held_out.ndcg(held_out.pool.index()), NO_LABELS: held_out.ndcg(held_out.index(*sample.table()))}
     for name, trainer in trainers.items():
-        indexes[name] = held_out.index(*trainer.train(rest))
-    scores = {name: round(float(held_out.reciprocal_ranks(index).mean()), 4) for name, index in indexes.items()}
-    clear_bar()
-    return choose(scores, held_out.queries.rows, named), scores
+        scores[name] = held_out.ndcg(held_out.index(*trainer.train(rest)))
+    return scores
 
 
-def choose(scores: dict[str, float], queries: int, named: str | None) -> str:
-    figures = "   ".join(f"{name} {score:.4f}" for name, score in scores.items())
-    log.info("RR@10 on %s held-out queries:   %s", f"{queries:,}", figures)
-    method = named or max(TRAINERS, key=scores.__getitem__)
-    if not scores[method]:
-        raise InputError(f"{method} finds no held-out query's passage; check that each query is beside its own passage")
-    if scores[method] < scores["BM25"] and named is None:
+def _means(scores: dict[str, Array]) -> dict[str, float]:
+    return {name: round(float(by_query.mean()), 4) for name, by_query in scores.items()}
+
+
+def _choose_unchecked(pairs: int, named: str | None) -> str:
+    too_few = f"{pairs:,} distinct pairs are too few to learn from and to check the result on"
+    if named:
+        log.warning("%s, so this table may rank worse than one with no labels", too_few)
+    else:
+        log.warning("%s, so the table is the one with no labels; some hundreds of queries would do", too_few)
+    return named or NO_LABELS
+
+
+def choose(scores: dict[str, Array], named: str | None) -> str:
+    means, queries = _means(scores), len(scores[BM25])
+    figures = "   ".join(f"{name} {mean:.4f}" for name, mean in means.items())
+    log.info("nDCG@10 on %s held-out queries:   %s", f"{queries:,}", figures)
+    best = max([NO_LABELS, *means], key=means.__getitem__)  # which wins a tie
+    if not means[named or best]:
         raise InputError(
-            "neither method beats BM25 on the held-out pairs; give more pairs, or name a --method to write one anyway"
+            f"{named or 'training'} finds no held-out query's passage; check that each query is beside its own passage"
         )
-    if scores[method] < scores["BM25"]:
-        log.warning("%s ranks worse than BM25 there, and is written because it was named", method)
-    elif named is None:
-        log.info("%s is the better method, and is now trained on all the pairs", method)
-    return method
+    if named:
+        if means[named] < means[best]:
+            log.warning("%s ranks worse there than %s, and is written because it was named", named, best)
+        return named
+
+    if best != NO_LABELS and queries < _ENOUGH_HELD_OUT and not compare(scores[NO_LABELS], scores[best]).p < 0.05:
+        log.info("these queries are too few to tell that from luck, so the table is the one with no labels")
+        return NO_LABELS
+    if best == NO_LABELS:
+        log.info("the pairs add nothing there, so the table is the one with no labels")
+    elif best == BM25:
+        log.warning("nothing beats BM25 there, so the table adds no term; check the pairs, or name a --method")
+    else:
+        log.info("%s is the best, and is now trained on all the pairs", best)
+    return best

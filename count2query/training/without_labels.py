@@ -29,7 +29,7 @@ def learn(
     terms, [passages] = encode_sorted(analyzer, texts)
     if not terms:
         raise InputError(f"{collection.name}: no passage holds a word; check which column is the text")
-    method = unlabelled.train(passages, terms, options, workers.map_here)
+    method, _ = unlabelled.describe(passages, terms, options, workers.map_here).table()
     stats = {"pairs": 0, "sampled_passages": len(texts), "seed": options.seed}
     return Table(analyzer, method, stats=stats).with_examples(texts, options.seed), again
 

@@ -31,7 +31,7 @@ def _report_left_out(tasks: list[Task], names: list[str], without: list[str], se
 
     with Workers() as workers:
         rows = dict(zip(names, workers.map_here(gains, names), strict=True))
-    print(f"| change in RR@10 | {' | '.join(SHAPES)} |\n|{' --- |' * (1 + len(SHAPES))}")
+    print(f"| change in nDCG@10 | {' | '.join(SHAPES)} |\n|{' --- |' * (1 + len(SHAPES))}")
     for name, row in (rows | {"mean": np.mean(list(rows.values()), axis=0)}).items():
         print(f"| {name} | {' | '.join(f'{change:+.3f}' for change in row)} |")
 

@@ -9,10 +9,12 @@ import numpy as np
 from eval.data import Data
 from expander.analysis import registry as analyzers
 from expander.kernels.arrays import Ragged, offsets_of, row_numbers
+from expander.methods.ranked.method import RankedMethod
 from expander.methods.ranked.training import unlabelled
-from expander.methods.ranked.training.examples import CountedTable
+from expander.methods.trainer import TrainingOptions
 from expander.training.held_out import HeldOutSet
 from expander.training.pairs import TrainingPairs
+from expander.training.term_mapping import TermMapping
 from expander.training.term_matrices import term_sets
 
 _QUERIES_PER_TASK = 700
@@ -25,7 +27,8 @@ class Task(NamedTuple):
     data: str
     shape: str
     held_out: HeldOutSet
-    table: CountedTable  # from the passages alone
+    method: RankedMethod  # from the passages alone
+    mapping: TermMapping
 
 
 def tasks_of(data: Data, seed: int) -> list[Task]:
@@ -36,8 +39,8 @@ def tasks_of(data: Data, seed: int) -> list[Task]:
         known = shaped.passages
         if name == "appended":  # the table has seen only the first few passages
             known = known.take(np.arange(round(10 ** rng.uniform(0.3, 2))))
-        table = unlabelled.describe(known, shaped.terms, seed)
-        tasks.append(Task(data.name, name, HeldOutSet(shaped, _QUERIES_PER_TASK, rng), table))
+        table = unlabelled.describe(known, shaped.terms, TrainingOptions(seed=seed)).table()
+        tasks.append(Task(data.name, name, HeldOutSet(shaped, _QUERIES_PER_TASK, rng), *table))
     return tasks
 
 
@@ -49,11 +52,19 @@ def _training_pairs(data: Data) -> TrainingPairs:
         data.qrels("train"),
     )
     links = [
-        (row, row_of_id[docid], 1) for row, qid in enumerate(qrels) for docid, grade in qrels[qid].items() if grade > 0
+        (row, row_of_id[docid], 1, 1)
+        for row, qid in enumerate(qrels)
+        for docid, grade in qrels[qid].items()
+        if grade > 0
     ]
     analyzer = analyzers.make("unicode", language=data.language)
     return TrainingPairs.encode(
-        analyzer, [topics[qid] for qid in qrels], list(passages.values()), np.array(links), None
+        analyzer,
+        [topics[qid] for qid in qrels],
+        list(passages.values()),
+        np.array(links),
+        None,
+        np.arange(len(passages)),
     )
 
 
@@ -86,7 +97,15 @@ def _long_queries(pairs: TrainingPairs, rng: np.random.Generator) -> TrainingPai
     parts = Ragged(passages.values, np.sort(np.concatenate([passages.offsets, cuts])))
     documents, queries = (parts.take(np.arange(first, parts.rows, 2)) for first in (0, 1))
     rows = np.flatnonzero(documents.lengths > 10)
-    return replace(pairs, queries=queries, passages=documents, query=rows, passage=rows, count=np.ones_like(rows))
+    return replace(
+        pairs,
+        queries=queries,
+        passages=documents,
+        query=rows,
+        passage=rows,
+        count=np.ones_like(rows),
+        grade=np.ones(len(rows)),
+    )
 
 
 def _uneven(pairs: TrainingPairs, rng: np.random.Generator) -> TrainingPairs:
@@ -133,7 +152,13 @@ SHAPES: dict[str, Shape] = {
     "appended": lambda pairs, rng: _asked_by_length(_some_passages(pairs, _FEW_PASSAGES, rng), rng),
     "long documents": _long_documents,
     "long queries": _long_queries,
+    "very long queries": lambda pairs, rng: _long_queries(_joined(pairs, 3, rng), rng),
     "keywords": lambda pairs, rng: _asked_by_length(_keywords(pairs, rng), rng),
     "other words": _other_words,
     "uneven lengths": _uneven,
+    # Long queries reward short documents. Without these two, the network would carry that too far.
+    "some long": lambda pairs, rng: _asked_by_length(_joined(_some_passages(pairs, _FEW_PASSAGES, rng), 1.7, rng), rng),
+    "a few long": lambda pairs, rng: _asked_by_length(
+        _joined(_some_passages(pairs, _FEW_PASSAGES, rng), 1.3, rng), rng
+    ),
 }

@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import random
 import shutil
 from collections.abc import Callable, Iterable
 from dataclasses import asdict, dataclass, field
@@ -38,6 +39,8 @@ class System:
     search: dict[str, Any] = field(default_factory=dict)
     tuned: bool = False  # k1 and b are chosen on the training split
     anserini: list[str] | None = None  # or stock Anserini, with these flags
+    dense: str | None = None  # or this embedding model
+    max_pairs: int | None = None  # a random sample of the training pairs
 
 
 @dataclass(frozen=True)
@@ -49,13 +52,15 @@ class Outcome:
 
 class Lab:
     def __init__(self, folder: Path) -> None:
-        self._folder = folder
+        self.folder = folder
         folder.mkdir(parents=True, exist_ok=True)
 
     def run(self, system: System, data: Data, split: str, measures: list[str], trained_on: Data) -> Outcome:
         def measure(output: Path) -> None:
             hits = max(int(name.rpartition("@")[2]) for name in measures)
-            if system.anserini is None:
+            if system.dense:
+                run, postings, note = _dense(system.dense, data, split, hits)
+            elif system.anserini is None:
                 run, postings, note = self._ours(system, data, split, hits, trained_on)
             else:
                 run, postings, note = self._stock([*system.anserini, "-hits", str(hits)], data, split), None, ""
@@ -68,6 +73,10 @@ class Lab:
         key = asdict(system), data.source, split, measures, trained_on.source
         scores, postings, note = json.loads(self._step("scores", key, measure).read_text())
         return Outcome({name: np.array(values) for name, values in scores.items()}, postings, note)
+
+    def main_run(self, system: System, data: Data, trained_on: Data) -> Outcome:
+        trains = system.has_table and not system.dense
+        return self.run(system, data, data.main_split, [data.measure, "R@100"], trained_on if trains else data)
 
     def index(self, system: System, data: Data, trained_on: Data) -> Path:
         if not system.has_table:
@@ -90,9 +99,17 @@ class Lab:
                     "queries": trained_on.queries_source("train"),
                     "qrels": trained_on.qrels_source("train"),
                 }
+                if system.max_pairs:
+                    qrels = trained_on.qrels("train")
+                    judged = [(qid, docid, grade) for qid in qrels for docid, grade in qrels[qid].items()]
+                    labels["qrels"] = [
+                        judged[i] for i in sorted(random.Random(0).sample(range(len(judged)), system.max_pairs))
+                    ]
                 count2query.train(output, collection=trained_on.collection, **(options | labels))
 
-        table = self._step("table", [trained_on.source, options, system.variant, system.plain_language], train)
+        table = self._step(
+            "table", [trained_on.source, options, system.variant, system.plain_language, system.max_pairs], train
+        )
         key = data.source, table.name, system.index
         return self._step(
             "index", key, lambda out: count2query.build_index(data.collection, table, out, **system.index)
@@ -100,7 +117,7 @@ class Lab:
 
     def _step(self, kind: str, key: object, make: Callable[[Path], object]) -> Path:
         """`make` must put its output in place whole."""
-        output = self._folder / f"{kind}-{json_files.digest(key)[:12]}"
+        output = self.folder / f"{kind}-{json_files.digest(key)[:12]}"
         if not output.exists():
             make(output)
         return output
@@ -128,12 +145,21 @@ class Lab:
             shutil.rmtree(documents)
             partial.rename(output)
 
-        topics, run = self._folder / "topics.tsv", self._folder / "stock.run"
+        topics, run = self.folder / "topics.tsv", self.folder / "stock.run"
         topics.write_text(
             "".join(f"{qid}\t{' '.join(text.split())}\n" for qid, text in data.topics(split).items()), "utf-8"
         )
         stock.search(self._step("stock", data.source, build), topics, run, threads, *flags, *language)
         return runs.read_run(run)
+
+
+def _dense(model: str, data: Data, split: str, hits: int) -> tuple[runs.Run, float | None, str]:
+    from eval import dense  # which loads torch
+
+    run, seconds = dense.search(model, data.passages(), data.topics(split), hits + data.queries_are_passages)
+    for qid in run if data.queries_are_passages else ():
+        run[qid].pop(qid, None)
+    return run, None, f"{1000 * seconds:.1f} ms a passage"
 
 
 def search(searcher: count2query.Searcher, topics: dict[str, str], hits: int) -> runs.Run:

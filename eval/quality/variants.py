@@ -14,7 +14,7 @@ from count2query.training.gathering import JudgedQueries, PairGatherer
 from eval.data import Data
 from expander.analysis.unicode import UnicodeWords
 from expander.analysis.words import Stems
-from expander.expansion.votes import Votes
+from expander.expansion.votes import NO_VOTES
 from expander.kernels.arrays import Array
 from expander.methods.counts import counting
 from expander.methods.counts.method import CountsMethod
@@ -63,8 +63,7 @@ def train(
 
 def empty_table(language: str, output: Path) -> None:
     """A table with no votes, to try an analyzer on data that has no training pairs."""
-    none = np.zeros(0, np.uint32)
-    method = CountsMethod(Votes([], np.zeros(1, np.int64), none, np.zeros(0), np.zeros(0), np.zeros(0)))
+    method = CountsMethod(NO_VOTES)
     with tempfile.TemporaryDirectory(dir=output.parent) as scratch:
         table_files.write(Table(UnicodeWords(language), method).with_examples([]), Path(scratch, "table"))
         Path(scratch, "table").rename(output)

@@ -27,7 +27,7 @@ class Expander:
     def __init__(self, analyzer: Analyzer, weighting: Weighting) -> None:
         self._weighting = weighting
         self._words = WordCache(analyzer, weighting.votes.terms)
-        self._counter = VoteCounter(weighting.votes)
+        self._counter = VoteCounter(weighting.votes, weighting.neighbours, weighting.neighbour_share)
 
     def expand(self, texts: Sequence[str], m: int) -> WeightedBatch:
         self._words = self._words.bounded()

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from expander.expansion.candidates import EVIDENCE, CandidateTerms
-from expander.expansion.votes import Votes
+from expander.expansion.votes import NO_VOTES, Votes
 from expander.kernels.arrays import Array, Ragged, Scalar, grown, row_of
 from expander.kernels.compiling import inlined, kernel
 from expander.kernels.intrinsics import prefetch
@@ -62,9 +62,10 @@ class _Scratch(NamedTuple):
 class VoteCounter:
     """For one thread at a time, since it owns the kernel's scratch space."""
 
-    def __init__(self, votes: Votes) -> None:
-        self._votes = PackedVotes.of(votes)
-        self._query_terms = size = votes.query_terms
+    def __init__(self, votes: Votes, neighbours: Votes = NO_VOTES, neighbour_share: float = 0) -> None:
+        self._votes, self._neighbours = PackedVotes.of(votes), PackedVotes.of(neighbours)
+        self._neighbour_share = neighbour_share
+        self._query_terms = size = max(votes.query_terms, neighbours.query_terms)
         self._scratch = _Scratch(
             own_index_of_term=np.zeros(0, np.uint32),
             totals=np.zeros(size, np.int64),
@@ -85,14 +86,19 @@ class VoteCounter:
             np.empty(room, np.uint32), np.empty(room, EVIDENCE), np.zeros(rows + 1, np.int64), np.empty(rows, np.int64)
         )
         # Numba takes half a microsecond to recognise a named tuple, which shows when one text is expanded at a time.
-        _find_candidates(tuple(documents), tuple(self._votes), tuple(self._scratch), tuple(candidates), m)
+        plain = tuple(documents), tuple(self._votes), tuple(self._neighbours), tuple(self._scratch), tuple(candidates)
+        from_neighbours = round(m * self._neighbour_share)
+        _find_candidates(*plain, m - from_neighbours, from_neighbours)
         return candidates
 
 
 @kernel
-def _find_candidates(plain_documents: Any, plain_votes: Any, plain_scratch: Any, plain_out: Any, m: int) -> None:
-    """Fill `out`. A document's new terms come in the order of their first votes, and the earlier wins a tie."""
-    documents, votes = Ragged(*plain_documents), PackedVotes(*plain_votes)
+def _find_candidates(
+    plain_documents: Any, plain_votes: Any, plain_neighbours: Any, plain_scratch: Any, plain_out: Any,
+    from_votes: int, from_neighbours: int,
+) -> None:  # fmt: skip
+    """Fill `out`. Each source's new terms come in the order of their first votes, and the earlier wins a tie."""
+    documents, votes, neighbours = Ragged(*plain_documents), PackedVotes(*plain_votes), PackedVotes(*plain_neighbours)
     scratch, out = _Scratch(*plain_scratch), CandidateTerms(*plain_out)
     totals = scratch.totals
     for doc in range(len(out.own_counts)):
@@ -102,31 +108,52 @@ def _find_candidates(plain_documents: Any, plain_votes: Any, plain_scratch: Any,
         )
         out.own_counts[doc] = own_count
         end = start + own_count
-        voted_count = _add_up_votes(out.terms[start:end], votes, totals, scratch.voted_terms)
+        own_terms = out.terms[start:end]
 
-        # A term that the document holds takes its total away with it, so it scores 0 as a new term.
+        voted_count = _add_up_votes(own_terms, votes, totals, scratch.voted_terms)
         for i in range(start, end):
-            term, total = out.terms[i], 0
-            if term < len(totals):
-                total, totals[term] = totals[term], 0
             own = out.evidence[i]
-            own.votes, own.support, own.vote_score = _unpack_total(total, votes)
-
-        # The other totals are copied out and scored, which also clears them for the next document.
-        for i in range(voted_count):
-            term = scratch.voted_terms[i]
-            total, totals[term] = totals[term], 0
-            scratch.voted_totals[i] = total
-            _, _, scratch.voted_scores[i] = _unpack_total(total, votes)
-
-        new_count = top_k(scratch.voted_scores[:voted_count], m, scratch.best)
-        for i in scratch.best[:new_count]:
-            out.terms[end] = scratch.voted_terms[i]
-            new = out.evidence[end]
-            new.tf, new.first_position, new.last_position = 0, 0, 0
-            new.votes, new.support, new.vote_score = _unpack_total(scratch.voted_totals[i], votes)
+            own.votes, own.support, own.vote_score = _unpack_total(_take_total(out.terms[i], totals), votes)
+        for i in scratch.best[: _choose_new_terms(voted_count, votes, scratch, from_votes)]:
+            _list_new_term(scratch.voted_terms[i], scratch.voted_totals[i], votes, out, end)
             end += 1
+
+        if from_neighbours:
+            voted_count = _add_up_votes(own_terms, neighbours, totals, scratch.voted_terms)
+            for term in out.terms[start:end]:
+                _take_total(term, totals)
+            for i in scratch.best[: _choose_new_terms(voted_count, neighbours, scratch, from_neighbours)]:
+                _list_new_term(scratch.voted_terms[i], 0, votes, out, end)
+                end += 1
         out.offsets[doc + 1] = end
+
+
+@inlined
+def _take_total(term: Scalar, totals: Array) -> int:
+    """A term that is a candidate already takes its total away with it, so it scores 0 as a new term."""
+    total: Scalar = 0
+    if term < len(totals):
+        total, totals[term] = totals[term], 0
+    return total
+
+
+@inlined
+def _choose_new_terms(voted_count: int, votes: PackedVotes, scratch: _Scratch, m: int) -> int:
+    """Fill `scratch.best`, and return with how many. Copying the totals out also clears them for their next use."""
+    for i in range(voted_count):
+        term = scratch.voted_terms[i]
+        total, scratch.totals[term] = scratch.totals[term], 0
+        scratch.voted_totals[i] = total
+        _, _, scratch.voted_scores[i] = _unpack_total(total, votes)
+    return top_k(scratch.voted_scores[:voted_count], m, scratch.best)
+
+
+@inlined
+def _list_new_term(term: Scalar, total: Scalar, votes: PackedVotes, out: CandidateTerms, index: int) -> None:
+    out.terms[index] = term
+    new = out.evidence[index]
+    new.tf, new.first_position, new.last_position = 0, 0, 0
+    new.votes, new.support, new.vote_score = _unpack_total(total, votes)
 
 
 @inlined

@@ -58,3 +58,6 @@ class Votes:
         """w(u, v) * bg[v]^-alpha for each entry; 0 where bg is 0, so that term is never added."""
         discount = np.power(self.background, -self.alpha, out=np.zeros(self.query_terms), where=self.background > 0)
         return self.weights * discount[self.targets]
+
+
+NO_VOTES = Votes([], np.zeros(1, np.int64), np.zeros(0, np.uint32), np.zeros(0), np.zeros(0), np.zeros(0))

@@ -32,6 +32,9 @@ class Weighting(ABC):
     """What expansion needs of a trained method. Threads may share one."""
 
     votes: Votes
+    # A second source of candidates, from which this share of the new terms comes. Its votes are not evidence.
+    neighbours: Votes
+    neighbour_share: float
     new_terms: int  # how many new terms are candidates for a document, unless the user gives `m`
     scale: float  # the term frequency that a weight of 1 stands for
     gamma: float  # the weight of the body in the score

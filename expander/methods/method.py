@@ -32,6 +32,11 @@ class Method(Weighting):
         """Those that only this method has, for config.json and for `inspect`."""
         return {}
 
+    @property
+    def size(self) -> dict[str, int]:
+        """Of its votes and its neighbours together."""
+        return {"rows": self.votes.rows + self.neighbours.rows, "entries": self.votes.entries + self.neighbours.entries}
+
     def units(self, terms: list[str]) -> list[str]:
         """What a test vector records of its text's terms: all that expansion depends on."""
         return terms

@@ -86,7 +86,7 @@ def write(table: TableContents, folder: Path) -> None:
     config = {
         "format_version": method.format_version,
         "unit": table.analyzer.describe(),
-        "table": {"rows": votes.rows, "entries": votes.entries},
+        "table": method.size,
         "background": {"alpha": votes.alpha},
         "expansion": {"method": method.name, "m": method.new_terms, "beta": votes.beta, **method.settings},
         "scoring": {"scale": method.scale, "gamma": method.gamma},

@@ -26,18 +26,21 @@ class HeldOutSet:
         self.pool = DocumentPool(pairs.passages.take(passage_rows), len(pairs.terms))
 
         links = np.searchsorted(query_rows, pairs.query), np.searchsorted(passage_rows, pairs.passage)
-        judgments = sparse.csr_array((pairs.count, links), shape=(len(query_rows), len(passage_rows)))
+        judgments = sparse.csr_array((pairs.grade, links), shape=(len(query_rows), len(passage_rows)))
         self.relevant = np.split(judgments.indices, judgments.indptr[1:-1])  # for each query, rows of the pool
+        self.grades = np.split(judgments.data, judgments.indptr[1:-1])  # of those
         # Judged passages come first in the pool, so breaking ties by row would favour them.
         self._tie_breakers = rng.random(len(passage_rows))
 
     def index(self, weighting: Weighting, mapping: TermMapping) -> ArrayIndex:
         return self.pool.index(weighting.gamma, weighting.scale, mapping.expand(weighting, self.pool.documents))
 
-    def reciprocal_ranks(self, index: ArrayIndex, depth: int = 10) -> Array:
-        ranks = np.zeros(self.queries.rows)
+    def ndcg(self, index: ArrayIndex, depth: int = 10) -> Array:
+        """Each query's, with the grade as the gain, as in trec_eval."""
+        by_query, discounts = np.zeros(self.queries.rows), 1 / np.log2(np.arange(depth) + 2)
         for row, (documents, scores) in enumerate(index.search(self.queries, 3 * depth)):
             ranking = documents[np.lexsort((self._tie_breakers[documents], -scores))][:depth]
-            is_relevant = np.isin(ranking, self.relevant[row])
-            ranks[row] = 1 / (is_relevant.argmax() + 1) if is_relevant.any() else 0
-        return ranks
+            gains = (ranking[:, None] == self.relevant[row]) @ self.grades[row]
+            ideal = np.sort(self.grades[row])[::-1][:depth]
+            by_query[row] = gains @ discounts[: len(gains)] / (ideal @ discounts[: len(ideal)])
+        return by_query

@@ -25,6 +25,8 @@ class TrainingPairs:
     query: Array
     passage: Array
     count: Array
+    grade: Array  # above 0
+    sample: Array  # rows of `passages` that are a fair sample of the collection
     documents: int  # in the collection that the table is for
     postings: int  # in their bodies
     document_frequencies: Array  # there, by term
@@ -32,20 +34,21 @@ class TrainingPairs:
     @classmethod
     def encode(
         cls, analyzer: Analyzer, queries: Sequence[str], passages: Sequence[str], links: Array,
-        collection: DocumentFrequencies | None,
+        collection: DocumentFrequencies | None, sample: Array,
     ) -> "TrainingPairs":  # fmt: skip
-        """`links` has rows of (query, passage, count). With no `collection`, the passages are the collection."""
+        """`links` has rows of (query, passage, count, grade). With no `collection`, the passages are the collection."""
         terms, (query_terms, passage_terms) = encode_sorted(analyzer, queries, passages)
         collection = collection or DocumentFrequencies.of(passage_terms, terms)
-        query, passage, count = links.T
-        summed = sparse.coo_array((count, (query, passage))).tocsr().tocoo()  # a repeated pair becomes one
+        query, passage, count, grade = _merge_repeats(*links.T)
         return cls(
             terms=terms,
             queries=query_terms,
             passages=passage_terms,
-            query=summed.row,
-            passage=summed.col,
-            count=summed.data,
+            query=query,
+            passage=passage,
+            count=count,
+            grade=grade,
+            sample=sample,
             documents=max(collection.documents, 1),
             postings=collection.by_term.total(),
             document_frequencies=np.array([collection.by_term[term] for term in terms], np.int64),
@@ -57,12 +60,26 @@ class TrainingPairs:
 
     def only(self, chosen: Array) -> "TrainingPairs":
         """Some of the pairs, among the same texts."""
-        return replace(self, query=self.query[chosen], passage=self.passage[chosen], count=self.count[chosen])
+        return replace(
+            self,
+            query=self.query[chosen],
+            passage=self.passage[chosen],
+            count=self.count[chosen],
+            grade=self.grade[chosen],
+        )
 
     def links(self) -> sparse.csr_array:
         """Counts, with a row for each passage and a column for each query."""
         shape = (self.passages.rows, self.queries.rows)
         return sparse.csr_array((self.count.astype(np.float64), (self.passage, self.query)), shape=shape)
+
+
+def _merge_repeats(query: Array, passage: Array, count: Array, grade: Array) -> tuple[Array, Array, Array, Array]:
+    """A repeated pair becomes one, with the sum of its counts and its highest grade."""
+    keys, pair = np.unique(query.astype(np.int64) << 32 | passage.astype(np.int64), return_inverse=True)
+    highest = np.zeros(len(keys), np.float32)
+    np.maximum.at(highest, pair, grade.astype(np.float32))
+    return keys >> 32, keys & 0xFFFFFFFF, np.bincount(pair, count).astype(np.int64), highest
 
 
 def encode_sorted(analyzer: Analyzer, *text_lists: Sequence[str]) -> tuple[list[str], list[Ragged]]:

@@ -1,4 +1,4 @@
-"""Divide pairs so that no query and no passage is on both sides."""
+"""Divide pairs so that no query is on both sides, and no passage either if that can be avoided."""
 
 from dataclasses import replace
 from itertools import pairwise
@@ -19,8 +19,12 @@ def distinct(pairs: TrainingPairs) -> TrainingPairs:
     passages, passage_number = _merge_equal(pairs.passages)
     query, passage = query_number[pairs.query], passage_number[pairs.passage]
     has_terms = (queries.lengths[query] > 0) & (passages.lengths[passage] > 0)
-    query, passage = np.unique(np.stack([query[has_terms], passage[has_terms]]), axis=1)
-    return replace(pairs, queries=queries, passages=passages, query=query, passage=passage, count=np.ones_like(query))
+    best_first = np.flatnonzero(has_terms)[np.argsort(-pairs.grade[has_terms], kind="stable")]
+    (query, passage), firsts = np.unique(np.stack([query[best_first], passage[best_first]]), axis=1, return_index=True)
+    return replace(
+        pairs, queries=queries, passages=passages, query=query, passage=passage, count=np.ones_like(query),
+        grade=pairs.grade[best_first[firsts]], sample=passage_number[pairs.sample],
+    )  # fmt: skip
 
 
 def _merge_equal(texts: Ragged) -> tuple[Ragged, Array]:
@@ -65,6 +69,9 @@ def _groups(pairs: TrainingPairs, largest: int) -> Array:
 
 
 def hold_out(pairs: TrainingPairs, held: Array) -> tuple[TrainingPairs, TrainingPairs]:
-    """The pairs that share no query or passage with the `held` ones, and the held ones."""
-    overlaps = np.isin(pairs.query, pairs.query[held]) | np.isin(pairs.passage, pairs.passage[held])
+    """The pairs that share no query with the `held` ones, and the held ones.
+
+    They share passages only where queries have so many answers that all are linked, as new queries then would too.
+    """
+    overlaps = np.isin(pairs.query, pairs.query[held])
     return pairs.only(~overlaps), pairs.only(held)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +10,6 @@ from scipy import sparse
 
 from expander.expansion.candidates import CandidateTerms
 from expander.expansion.vote_counting import VoteCounter
-from expander.expansion.votes import Votes
 from expander.expansion.weighting import Weighting
 from expander.kernels.arrays import Array, Ragged, offsets_of
 
@@ -30,23 +30,30 @@ class TermMapping:
     training_numbers: Array  # of the table's terms
     vocabulary_size: int  # of the training pairs
 
-    def candidates(self, votes: Votes, documents: Ragged, m: int) -> Iterator[CandidateBatch]:
-        """The candidate terms of `documents`, which are in the training pairs' numbering."""
+    @cached_property
+    def to_training(self) -> Array:
+        """By table number. Terms that the table lacks are numbered after its own."""
         not_in_table = np.setdiff1d(np.arange(self.vocabulary_size), self.training_numbers, assume_unique=True)
-        to_training = np.concatenate([self.training_numbers, not_in_table])
-        to_table = np.argsort(to_training).astype(np.uint32)
-        counter = VoteCounter(votes)
+        return np.concatenate([self.training_numbers, not_in_table])
+
+    @cached_property
+    def to_table(self) -> Array:
+        return np.argsort(self.to_training).astype(np.uint32)
+
+    def candidates(self, weighting: Weighting, documents: Ragged) -> Iterator[CandidateBatch]:
+        """The candidate terms of `documents`, which are in the training pairs' numbering."""
+        counter = VoteCounter(weighting.votes, weighting.neighbours, weighting.neighbour_share)
         starts = np.searchsorted(documents.offsets[:-1], np.arange(0, len(documents.values) + 1, _TOKENS_AT_ONCE))
         for start, stop in zip(starts, [*starts[1:], documents.rows], strict=True):
             offsets = documents.offsets[start : stop + 1]
-            batch = Ragged(to_table[documents.values[offsets[0] : offsets[-1]]], offsets - offsets[0])
-            candidates = counter.candidates(batch, self.vocabulary_size, m)
-            yield CandidateBatch(int(start), batch, candidates, to_training[candidates.terms[: candidates.size]])
+            batch = Ragged(self.to_table[documents.values[offsets[0] : offsets[-1]]], offsets - offsets[0])
+            candidates = counter.candidates(batch, self.vocabulary_size, weighting.new_terms)
+            yield CandidateBatch(int(start), batch, candidates, self.to_training[candidates.terms[: candidates.size]])
 
     def expand(self, weighting: Weighting, documents: Ragged) -> sparse.csr_array:
         """A row of weights for each document, with a column for each of the training pairs' terms."""
         terms, weights, lengths = [], [], []
-        for batch in self.candidates(weighting.votes, documents, weighting.new_terms):
+        for batch in self.candidates(weighting, documents):
             kept = weighting.weigh(batch.documents, batch.candidates)
             terms.append(batch.training_terms[kept.indices].astype(np.int32))
             weights.append(kept.weights)

@@ -124,7 +124,6 @@ def test_the_two_scripts_take_local_files_and_pyserinis_flags(demo, demo_table):
         ("train --pairs collection.tsv --output t --min-count 0", "--min-count is 0"),
         ("train --pairs collection.tsv --output t --method best", "there is no method 'best'"),
         ("train --pairs collection.tsv --output t --analyzer x", "there is no analyzer 'x'"),
-        ("index --collection collection.tsv --index i", "--table"),
         ("index --collection collection.tsv --table nowhere --index i", "nowhere: holds no config.json"),
         ("index --collection collection.tsv --table {table} --index i --m -1", "m is -1"),
         ("index --collection collection.tsv --table {table} --index i --threads 0", "threads is 0"),

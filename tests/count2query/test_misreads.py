@@ -42,7 +42,7 @@ def topics(source, **flags):
 def pairs(source, min_grade=None, label=None, query=None, passage=None, **flags):
     columns = {"grade": ("--label-column", label), "query": ("--query-column", query)}
     found = ReadOptions(**flags).main(source, PAIRS, text=("--passage-column", passage), **columns)
-    return list(read_pairs(found, min_grade))
+    return [pair[:3] for pair in read_pairs(found, min_grade)]
 
 
 def tsv(*rows):

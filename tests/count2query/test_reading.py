@@ -217,7 +217,7 @@ def test_qrels(name, content):
     ],
 )
 def test_pairs(name, content):
-    assert list(read_pairs(saved(name, content))) == [("what", "a\tb", 3)]
+    assert list(read_pairs(saved(name, content))) == [("what", "a\tb", 3, 1)]
 
 
 @pytest.mark.parametrize(

@@ -11,8 +11,9 @@ import pytest
 import count2query
 from count2query import InputError, Searcher, Table
 from count2query.passes import sampling
-from eval import plain, without_labels
+from eval import plain
 from eval.data import Data
+from eval.labels.tables import NO_LABELS
 from eval.quality.lab import Lab
 from expander.methods.ranked import built_in
 from tests.support import DATA, jsonl, process, random_passages, read_shards, saved, snapshot, write_tsv, zipf_words
@@ -84,6 +85,17 @@ def test_the_sample_is_seeded_and_from_the_whole_collection(monkeypatch):
     assert Path("t0/statistics.f32").read_bytes() != Path("t1/statistics.f32").read_bytes()
 
 
+def test_a_large_file_is_sampled_in_stripes_wherever_it_is_cut(small_parts, monkeypatch):
+    monkeypatch.setattr(sampling, "READ_WHOLE_BYTES", 100_000)
+    monkeypatch.setattr(sampling, "_STRIPES", 50)
+    write_tsv(Path("c.tsv"), [(f"d{number:05}", f"tenth{number // 2000} x{number:05}") for number in range(20_000)])
+    tables = [count2query.train(f"t{threads}", collection="c.tsv", threads=threads) for threads in (1, 3)]
+    assert snapshot(Path("t1")) == snapshot(Path("t3"))
+    assert tables[0].stats["sampled_passages"] == pytest.approx(25_000 / 21, rel=0.05)
+    assert sorted(tables[0].method.votes.terms) == [f"tenth{tenth}" for tenth in range(10)]
+    assert count2query.expand("c.tsv", output="out").documents == 20_000
+
+
 def test_a_pipe_is_read_once_and_its_faults_keep_their_lines():
     command = sys.executable, "-m", "count2query", "index", "--collection", "-", "--index", "index", "--store-text"
     repeated = process(*command, stdin="a\tfigs\nb\tkale\na\tleeks\n")
@@ -142,7 +154,7 @@ def test_the_built_in_network_is_a_small_file_of_numbers():
 @pytest.mark.parametrize(("name", "floor"), [("scifact", 0.7), ("cranfield", 0.4)])
 def test_real_collections_rank_well_above_bm25(name, floor):
     data = Data(str(DATA / name))
-    assert Lab(Path("lab")).run(without_labels.OURS, data, "test", ["nDCG@10"], data).scores["nDCG@10"].mean() > floor
+    assert Lab(Path("lab")).run(NO_LABELS, data, "test", ["nDCG@10"], data).scores["nDCG@10"].mean() > floor
 
 
 @pytest.mark.real_data

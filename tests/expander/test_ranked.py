@@ -2,8 +2,10 @@ import gzip
 import json
 import random
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
+import ir_measures
 import numpy as np
 import pytest
 from scipy import sparse
@@ -14,12 +16,13 @@ from count2query.training import method_choice
 from eval import plain
 from expander.analysis import registry as analyzers
 from expander.analysis.word_cache import WordCache
-from expander.methods.ranked import features
+from expander.methods.ranked import built_in, features
 from expander.methods.ranked.network import Network
 from expander.methods.ranked.training.examples import RankingExamples, UseExamples
 from expander.methods.ranked.training.fitting import NetworkFitter
 from expander.methods.ranked.training.loss import Minibatch
 from expander.training import splits
+from expander.training.held_out import HeldOutSet
 from expander.training.pairs import TrainingPairs
 from expander.training.ranking import DocumentPool
 from tests.support import random_pairs, random_passages, read_shards, snapshot, write_tsv, zipf_words
@@ -41,14 +44,16 @@ def ranked(tmp_path_factory):
 
 def encoded(pairs):
     queries, passages = (list(dict.fromkeys(texts)) for texts in zip(*pairs, strict=True))
-    links = np.array([(queries.index(query), passages.index(text), 1) for query, text in pairs])
-    return TrainingPairs.encode(analyzers.make("stem"), queries, passages, links, None)
+    links = np.array([(queries.index(query), passages.index(text), 1, 1) for query, text in pairs])
+    return TrainingPairs.encode(analyzers.make("stem"), queries, passages, links, None, np.arange(len(passages)))
 
 
 def test_with_no_method_the_better_one_is_taken_and_beats_bm25_on_new_passages(cli):
     write_tsv(Path("pairs.tsv"), titled_pairs(2, 1500))
     printed = cli("train --pairs pairs.tsv --output table")
-    assert all(word in printed.err for word in ("held-out queries", "BM25 0.", "counts 0.", "ranked is the better"))
+    assert all(
+        word in printed.err for word in ("nDCG@10 on", "BM25 0.", "no labels 0.", "counts 0.", "ranked is the best")
+    )
     assert "a ranked table" in printed.out
     assert "1,500 pairs" in printed.out
     unseen = titled_pairs(3, 500)
@@ -60,20 +65,95 @@ def test_with_no_method_the_better_one_is_taken_and_beats_bm25_on_new_passages(c
     assert found_first(Searcher("index")) > 300 > 100 > found_first(Searcher("index", lambda_=0))
 
 
-def test_a_table_worse_than_bm25_is_written_only_if_named():
-    with pytest.raises(count2query.InputError, match="neither method beats BM25"):
-        method_choice.choose({"BM25": 0.5, "counts": 0.4, "ranked": 0.49}, 100, None)
-    assert method_choice.choose({"BM25": 0.5, "counts": 0.4, "ranked": 0.49}, 100, "ranked") == "ranked"
-    assert method_choice.choose({"BM25": 0.5, "counts": 0.6, "ranked": 0.55}, 100, None) == "counts"
+@pytest.mark.parametrize(
+    ("means", "queries", "named", "chosen"),
+    [
+        ((0.5, 0.51, 0.4, 0.52), 100, None, "ranked"),
+        ((0.5, 0.51, 0.53, 0.52), 100, None, "counts"),
+        ((0.5, 0.53, 0.4, 0.52), 100, None, "no labels"),
+        ((0.5, 0.5, 0.5, 0.5), 100, None, "no labels"),
+        ((0.6, 0.51, 0.4, 0.52), 100, None, "BM25"),
+        ((0.6, 0.51, 0.4, 0.52), 100, "ranked", "ranked"),
+        ((0.5, 0.51, 0.53, 0.52), 30, None, "no labels"),
+        ((0.5, 0.51, 0.53, 0.8), 30, None, "ranked"),
+    ],
+)
+def test_the_best_is_chosen_unless_that_may_be_luck(means, queries, named, chosen):
+    noise = np.random.default_rng(0).normal(0, 0.1, (4, queries))
+    by_query = noise - noise.mean(axis=1, keepdims=True) + np.array(means)[:, None]
+    scores = dict(zip(["BM25", "no labels", "counts", "ranked"], by_query, strict=True))
+    assert method_choice.choose(scores, named) == chosen
 
 
-@pytest.mark.parametrize("count", [8, 40])
-def test_too_few_pairs_are_refused_unless_a_method_is_named(count, cli, refused):
+def test_if_bm25_is_best_the_table_gives_its_scores(monkeypatch):
+    monkeypatch.setattr(method_choice, "choose", lambda *_: "BM25")
+    count2query.train("table", pairs=random_pairs(6, 200))
+    assert count2query.build_index(random_passages(1, 50), "table", "index").exp_postings == 0
+    ours, bm25 = (dict(Searcher("index", lambda_=lambda_).search("w1 w7", 50)) for lambda_ in (1, 0))
+    assert len(ours) > 10
+    assert ours == pytest.approx(bm25, abs=1e-5)
+
+
+@pytest.mark.parametrize("count", [1, 8, 40])
+def test_too_few_pairs_give_the_table_with_no_labels_unless_a_method_is_named(count, cli):
     write_tsv(Path("pairs.tsv"), titled_pairs(4, count))
-    assert "too few" in refused("train --pairs pairs.tsv --output table")
-    assert not Path("table").exists()
-    assert "may rank worse than BM25" in cli("train --pairs pairs.tsv --output table --method ranked").err
+    write_tsv(Path("c.tsv"), random_passages(4, 300))
+    assert "the table is the one with no labels" in cli("train --pairs pairs.tsv --collection c.tsv --output few").err
+    cli("train --collection c.tsv --output none")
+    assert snapshot(Path("few"))[Path("vectors.bin")] == snapshot(Path("none"))[Path("vectors.bin")]
+    assert Table.load("few").expand("w1 w5 w9 w40") == Table.load("none").expand("w1 w5 w9 w40")
+    assert "may rank worse" in cli("train --pairs pairs.tsv --output table --method ranked").err
     assert "0 mismatches" in cli("verify table").out
+
+
+def test_few_pairs_move_the_network_less_than_many():
+    def distance(count):
+        network = count2query.train(f"t{count}", pairs=titled_pairs(1, count), method="ranked").method.network
+        return np.linalg.norm(network.outputs - built_in.read().outputs)
+
+    assert 0 < distance(60) < distance(3000) / 1.5
+
+
+@pytest.mark.parametrize(("first_grade", "last_grade"), [(9, 1), (1, 9)])
+def test_the_higher_grade_is_learned(first_grade, last_grade):
+    """Each query has two answers: one that starts with its word, and one that ends with it."""
+    rng = random.Random(1)
+
+    def passage(word, is_first):
+        words = zipf_words(rng, 20)
+        return " ".join([word, *words] if is_first else [*words, word])
+
+    pairs = [
+        {"query": f"the k{i}", "passage": passage(f"k{i}", is_first), "label": grade}
+        for i in range(1500)
+        for is_first, grade in ((True, first_grade), (False, last_grade))
+    ]
+    table = count2query.train("table", pairs=pairs, method="ranked")
+    first, last = (dict(table.expand(passage("k7", is_first))).get("k7", 0) for is_first in (True, False))
+    assert (first > last) == (first_grade > last_grade)
+
+
+def test_the_held_out_measure_is_trec_evals():
+    rng = np.random.default_rng(3)
+    pairs = encoded([(query, text) for query, _ in random_pairs(3, 30) for _, text in random_passages(len(query), 15)])
+    held_out = HeldOutSet(replace(pairs, grade=rng.integers(1, 4, pairs.size).astype(np.float32)), 100, rng)
+    index = held_out.pool.index()
+    index._impacts *= rng.uniform(0.9, 1.1, len(index._impacts))  # so that no two passages tie
+    judged = enumerate(zip(held_out.relevant, held_out.grades, strict=True))
+    qrels = {str(q): dict(zip(map(str, rows), map(int, grades), strict=True)) for q, (rows, grades) in judged}
+    found = enumerate(index.search(held_out.queries, 10))
+    run = {str(q): dict(zip(map(str, rows), scores.tolist(), strict=True)) for q, (rows, scores) in found}
+    expected = ir_measures.parse_measure("nDCG@10").calc_aggregate(qrels, run)
+    assert 0.05 < held_out.ndcg(index).mean() == pytest.approx(expected)
+
+
+def test_a_document_far_longer_than_the_pairs_keeps_the_built_in_network(ranked):
+    table, short, long = Table.load(ranked), "t1 t2 w1 w2 w3", "t1 t2 w1 w2 w3 " * 200
+    untrained = Table(table.analyzer, replace(table.method, network=built_in.read()))
+    assert table.expand(long) == untrained.expand(long)
+    assert table.expand(short) != untrained.expand(short)
+    together = table.expand_batch([short, long, short]).exp_weights
+    assert sorted(together) == sorted(weight for text in (short, long, short) for _, weight in table.expand(text))
 
 
 def test_training_is_seeded_and_ignores_threads_and_repeats():
@@ -111,7 +191,7 @@ def test_a_passage_expands_alike_in_any_company(ranked):
 
 def test_expansion_equals_plain_python(ranked):
     table, reference = Table.load(ranked), plain.PlainRanked(ranked)
-    for _, text in [*random_passages(10, 100), *titled_pairs(10, 20), ("", "unheard of w1")]:
+    for _, text in [*random_passages(10, 100), *titled_pairs(10, 20), ("", "unheard of w1"), ("", "w1 t2 w3 " * 300)]:
         # With room for every new term, since ties among them may fall either way.
         assert dict(table.expand(text, 5000)) == pytest.approx(
             dict(reference.expand(plain.stems(text), 5000)), abs=1e-4
@@ -169,7 +249,8 @@ def test_each_parameters_gradient_is_that_of_the_loss():
     rows = rng.normal(size=(420, features.FEATURES)).astype(np.float32)
     body_score, sample_weight, length_norm = rng.uniform(1, 2, (3, 40))
     lists, matches, idf = np.arange(0, 41, 8), np.arange(0, 121, 3), rng.uniform(1, 5, 120)
-    ranking = RankingExamples(lists, body_score, sample_weight, length_norm, matches, idf, rows[:120])
+    gain = np.tile([2, 1, 0, 0, 0, 0, 0, 0], 5)
+    ranking = RankingExamples(lists, body_score, gain, sample_weight, length_norm, matches, idf, rows[:120])
     batch = Minibatch(ranking, UseExamples(rows[120:], rng.random(300) < 0.3, rng.uniform(1, 8, 300)))
     fitter = NetworkFitter(rows, rng)
     fitter.parameters[2][:] = rng.normal(0, 0.3, fitter.parameters[2].shape)
@@ -187,7 +268,7 @@ def test_each_parameters_gradient_is_that_of_the_loss():
 
 
 @pytest.mark.parametrize("queries", [30, 300, 3000])
-def test_no_query_or_passage_leaks_across_a_split(queries):
+def test_no_query_leaks_across_a_split(queries):
     rng = random.Random(queries)
     texts = [(rng.choice(["Q{}", "q{}?"]).format(rng.randrange(queries)), f"p{rng.randrange(400)}") for _ in range(600)]
     pairs = splits.distinct(encoded(texts))
@@ -197,4 +278,5 @@ def test_no_query_or_passage_leaks_across_a_split(queries):
         assert len(held.query) > 50
         assert len(rest.query) > 50
         assert not set(rest.queries.take(rest.query).values) & set(held.queries.take(held.query).values)
-        assert not set(rest.passages.take(rest.passage).values) & set(held.passages.take(held.passage).values)
+        if queries == 3000:  # with fewer, all the pairs are linked
+            assert not set(rest.passage) & set(held.passage)

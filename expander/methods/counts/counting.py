@@ -1,6 +1,6 @@
 """Learn votes by counting: the training half of the published recipe."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import reduce
 from operator import add
@@ -102,7 +102,7 @@ def best_rows(counts: PairCounts, min_count: int, association: Association = log
 
 
 def votes_from(
-    pairs: TrainingPairs, rows: sparse.coo_array, more_terms: Array | None = None
+    pairs: TrainingPairs, rows: sparse.coo_array, more_terms: Sequence[Array] = ()
 ) -> tuple[Votes, TermMapping]:
     size = len(pairs.terms)
     background = np.bincount(rows.col, rows.data * pairs.document_frequencies[rows.row] / pairs.documents, size)
@@ -112,14 +112,14 @@ def votes_from(
 
 
 def arranged(
-    names: list[str], rows: sparse.coo_array, background: Array, query_share: Array, more_terms: Array | None
+    names: list[str], rows: sparse.coo_array, background: Array, query_share: Array, more_terms: Sequence[Array]
 ) -> tuple[Votes, TermMapping]:
     """The table's terms are those that are voted for, then those that only vote, and then the rest of `more_terms`."""
     size = len(names)
     query_terms = np.unique(rows.col)
     terms = np.concatenate([query_terms, np.setdiff1d(rows.row, query_terms)])
-    if more_terms is not None:
-        terms = np.concatenate([terms, np.setdiff1d(more_terms, terms)])
+    for more in more_terms:
+        terms = np.concatenate([terms, more[~np.isin(more, terms)]])
     table_number = np.zeros(size, np.uint32)
     table_number[terms] = np.arange(len(terms))
     order = np.argsort(table_number[rows.row], kind="stable")

@@ -10,7 +10,7 @@ import numpy as np
 
 from expander.bm25 import FULL_BYTE
 from expander.expansion.candidates import CandidateTerms
-from expander.expansion.votes import Votes
+from expander.expansion.votes import NO_VOTES, Votes
 from expander.expansion.weighting import KeptTerms
 from expander.kernels.arrays import Ragged
 from expander.kernels.compiling import kernel
@@ -29,6 +29,8 @@ class CountsMethod(Method):
     file_names = (votes_files.CANDIDATES, ROWS)
     scale = 1.0
     gamma = 1.0
+    neighbours = NO_VOTES
+    neighbour_share = 0.0
 
     votes: Votes
     new_terms: int = NEW_TERMS

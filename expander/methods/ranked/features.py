@@ -33,7 +33,7 @@ FEATURE_NAMES = (
     "lift_from_next_word",
     "previous_word_idf",
     "next_word_idf",
-    # The votes that the document's terms cast for it.
+    # The votes from training pairs that the document's terms cast for it.
     "log_votes",
     "log_support",
     "log_relative_vote_score",  # against the document's best
@@ -59,14 +59,19 @@ LANES = 64
 _BLOCK = np.dtype([(name, np.float32, LANES) for name in FEATURE_NAMES])
 
 
-def compute(documents: Ragged, candidates: CandidateTerms, lexicon: Lexicon, wanted: Array) -> Array:
-    """The features of the candidates at the ascending indices `wanted`, with the shape (blocks, FEATURES, LANES)."""
-    blocks = np.empty((len(wanted) // LANES + 1, FEATURES, LANES), np.float32)
-    blocks[-1] = 0  # its last lanes are unused, and must not hold values that are slow to multiply
-    near = nearness(candidates, lexicon.statistics, lexicon.vectors)
-    out = np.frombuffer(blocks, _BLOCK)
-    _compute(tuple(documents), tuple(candidates), lexicon.statistics, lexicon.mean_length, tuple(near), wanted, out)
-    return blocks
+class Features:
+    """Those of a batch's candidates."""
+
+    def __init__(self, documents: Ragged, candidates: CandidateTerms, lexicon: Lexicon) -> None:
+        near = nearness(candidates, lexicon.statistics, lexicon.vectors)
+        self._inputs = tuple(documents), tuple(candidates), lexicon.statistics, lexicon.mean_length, tuple(near)
+
+    def of(self, wanted: Array) -> Array:
+        """For the candidates at the ascending indices `wanted`, with the shape (blocks, FEATURES, LANES)."""
+        blocks = np.empty((-(-len(wanted) // LANES), FEATURES, LANES), np.float32)
+        blocks[-1:] = 0  # its last lanes are unused, and must not hold values that are slow to multiply
+        _compute(*self._inputs, wanted, np.frombuffer(blocks, _BLOCK))
+        return blocks
 
 
 def as_rows(blocks: Array, size: int) -> Array:

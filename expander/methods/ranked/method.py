@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -11,11 +11,11 @@ from expander import json_files
 from expander.expansion.candidates import CandidateTerms
 from expander.expansion.votes import Votes
 from expander.expansion.weighting import KeptTerms
-from expander.kernels.arrays import Ragged
+from expander.kernels.arrays import Array, Ragged, row_indices
 from expander.methods import votes_files
 from expander.methods.method import WEIGHT_TOLERANCE, Method, WeightedTerms
-from expander.methods.ranked import features
 from expander.methods.ranked.budget import keep_within_budget
+from expander.methods.ranked.features import FEATURES, LANES, Features
 from expander.methods.ranked.lexicon import Lexicon
 from expander.methods.ranked.network import Network
 from expander.methods.ranked.statistics import TERM_STATISTICS
@@ -24,12 +24,19 @@ from expander.methods.votes_files import CURE
 
 SCALE = 8.0
 GAMMA = 0.5
-NEW_TERMS = 30
+_CANDIDATES_AT_ONCE = 96 * LANES  # so that their features stay in the processor's cache
 # The rows are not called table.jsonl.gz, so that even a reader that ignores the version cannot misread them.
 ROWS = "votes.jsonl.gz"
 MODEL = "model.json.gz"
 STATISTICS = "statistics.f32"
 VECTORS = "vectors.bin"
+
+
+class LongDocuments(NamedTuple):
+    """Pairs teach nothing of documents far longer than their own passages. Those keep the network for no labels."""
+
+    beyond: int  # tokens
+    network: Network
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,17 +46,24 @@ class RankedMethod(Method):
     file_names = (votes_files.CANDIDATES, ROWS, MODEL, STATISTICS, VECTORS)
 
     votes: Votes
+    neighbours: Votes
+    neighbour_share: float
     lexicon: Lexicon
     network: Network
     budget: float
+    new_terms: int
     scale: float = SCALE
     gamma: float = GAMMA
-    new_terms: int = NEW_TERMS
+    long_documents: LongDocuments | None = None
 
     def weigh(self, documents: Ragged, candidates: CandidateTerms) -> KeptTerms:
-        every_candidate = np.arange(candidates.size)
-        blocks = features.compute(documents, candidates, self.lexicon, every_candidate)
-        weights, use_chances = self.network.predict(blocks)
+        features = Features(documents, candidates, self.lexicon)
+        outputs = _predict(self.network, features, np.arange(candidates.size))
+        if self.long_documents and len(documents.values) > self.long_documents.beyond:
+            rows = np.flatnonzero(documents.lengths > self.long_documents.beyond)
+            theirs, _ = row_indices(candidates.offsets, rows)
+            outputs[:, theirs] = _predict(self.long_documents.network, features, theirs)[:, : len(theirs)]
+        weights, use_chances = outputs
         kept = KeptTerms.room_for(candidates)
         keep_within_budget(candidates, self.lexicon.statistics, weights, use_chances, self.scale, self.budget, kept)
         return kept.trimmed()
@@ -65,34 +79,39 @@ class RankedMethod(Method):
                 raise ValueError("its terms are not those of the votes")
             offsets = np.pad(votes.offsets, (0, len(terms) - len(votes.terms)), "edge")
             statistics = np.fromfile(folder / STATISTICS, TERM_STATISTICS).reshape(len(terms) + 2)
-            inputs, *other_parameters = (model["network"][name] for name in Network._fields)
+            inputs, *other_parameters = _in_order(model["network"])
+            long = model.get("long_documents")
             if config["format_version"] == 2:  # which has no vectors, and gives the later features no say
-                lexicon = Lexicon(statistics, TermVectors.none(), 1.0)
-                inputs = np.pad(inputs, [(0, 0), (0, features.FEATURES - len(inputs[0]))])
+                lexicon = Lexicon(statistics, TermVectors(), 1.0)
+                inputs = np.pad(inputs, [(0, 0), (0, FEATURES - len(inputs[0]))])
             else:
-                vectors = TermVectors.from_bytes((folder / VECTORS).read_bytes())
+                vectors = TermVectors((folder / VECTORS).read_bytes())
                 lexicon = Lexicon(statistics, vectors, float(model["mean_length"]))
             return cls(
                 votes=replace(votes, terms=terms, offsets=offsets),
+                neighbours=lexicon.vectors.neighbour_votes(terms),
+                neighbour_share=min(max(config["expansion"].get("neighbour_share", 0), 0), 1),
                 lexicon=lexicon,
                 network=Network.checked([inputs, *other_parameters]),
                 budget=config["expansion"]["budget"],
                 scale=config["scoring"]["scale"],
                 gamma=config["scoring"]["gamma"],
                 new_terms=config["expansion"]["m"],
+                long_documents=long and LongDocuments(int(long["beyond"]), Network.checked(_in_order(long["network"]))),
             )
 
     def write(self, folder: Path) -> None:
         votes_files.write(self.votes, folder / ROWS)
-        network = {name: array.tolist() for name, array in self.network._asdict().items()}
-        model = {"network": network, "mean_length": self.lexicon.mean_length, "terms": self.votes.terms}
+        model = {"network": _by_name(self.network), "mean_length": self.lexicon.mean_length, "terms": self.votes.terms}
+        if long := self.long_documents:
+            model["long_documents"] = {"beyond": long.beyond, "network": _by_name(long.network)}
         json_files.write_lines(folder / MODEL, [model])
         (folder / STATISTICS).write_bytes(self.lexicon.statistics.tobytes())
-        (folder / VECTORS).write_bytes(self.lexicon.vectors.to_bytes())
+        (folder / VECTORS).write_bytes(self.lexicon.vectors.records.tobytes())
 
     @property
     def settings(self) -> dict[str, Any]:
-        return {"budget": self.budget}
+        return {"budget": self.budget, "neighbour_share": self.neighbour_share}
 
     def reproduces(self, units: list[str], expected: WeightedTerms, expand: Callable[[int], WeightedTerms]) -> bool:
         """Another processor's rounding may settle a near tie at the cut the other way, so one term may differ."""
@@ -102,3 +121,17 @@ class RankedMethod(Method):
             and len(ours.keys() - theirs.keys()) <= 1
             and all(abs(theirs[term] - ours[term]) <= WEIGHT_TOLERANCE for term in theirs.keys() & ours.keys())
         )
+
+
+def _predict(network: Network, features: Features, wanted: Array) -> Array:
+    starts = range(0, max(len(wanted), 1), _CANDIDATES_AT_ONCE)
+    outputs = [network.predict(features.of(wanted[start : start + _CANDIDATES_AT_ONCE])) for start in starts]
+    return outputs[0] if len(outputs) == 1 else np.concatenate(outputs, axis=1)
+
+
+def _by_name(network: Network) -> dict[str, Any]:
+    return {name: array.tolist() for name, array in network._asdict().items()}
+
+
+def _in_order(network: dict[str, Any]) -> list[Any]:
+    return [network[name] for name in Network._fields]

@@ -5,43 +5,71 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from expander.expansion.candidates import CandidateTerms
-from expander.kernels.arrays import Array
+from expander.expansion.votes import Votes
+from expander.kernels.arrays import Array, offsets_of
 from expander.kernels.compiling import kernel
 from expander.kernels.intrinsics import prefetch
 from expander.methods.ranked.statistics import statistics_of
 
 DIMENSIONS = 128
+NEIGHBOURS = 24
 # Directions are whole numbers: a vector then fills two cache lines, and a dot product is exact in any order.
 _TERM_UNIT, _DOCUMENT_UNIT = 127, 2**14
 _CACHE_LINE = 64
 
+# A record of vectors.bin. A term's neighbours are the terms whose vectors lie nearest, best first.
+_RECORD = np.dtype(
+    [
+        ("length", "<f4"),
+        ("direction", "i1", DIMENSIONS),
+        ("neighbours", "<u4", NEIGHBOURS),
+        ("neighbour_weights", "<f2", NEIGHBOURS),  # they sum to 1, and an unused place has 0
+    ]
+)
 
-class TermVectors(NamedTuple):
-    """For the table's first terms, which may be none of them. Any other term's vector is 0."""
 
-    lengths: Array
-    directions: Array  # DIMENSIONS signed bytes for each, in one flat array
+class TermVectors:
+    """A record for each of the table's first terms, which may be none of them. Any other term's vector is 0."""
+
+    def __init__(self, stored: bytes = b"") -> None:
+        self.records = np.frombuffer(stored, _RECORD)
+        if len(self.records) and self.records["neighbours"].max() >= len(self.records):
+            raise ValueError("a neighbour has no vector")
+        self.lengths = self.records["length"].copy()
+        self.directions = self.records["direction"].flatten()
 
     @classmethod
-    def of(cls, vectors: Array) -> "TermVectors":
-        """From a row for each term, with at most DIMENSIONS columns."""
-        lengths = np.linalg.norm(vectors, axis=1)
-        directions = np.zeros((len(vectors), DIMENSIONS), np.int8)
-        directions[:, : vectors.shape[1]] = np.rint(_TERM_UNIT * vectors / np.maximum(lengths, 1e-12)[:, None])
-        return cls(lengths.astype("<f4"), directions.reshape(-1))
+    def of(cls, vectors: Array, neighbours: Array, weights: Array) -> "TermVectors":
+        """From a row for each term, with at most DIMENSIONS columns. The last terms may have no neighbours."""
+        records = np.zeros(len(vectors), _RECORD)
+        records["length"] = lengths = np.linalg.norm(vectors, axis=1)
+        directions = np.rint(_TERM_UNIT * vectors / np.maximum(lengths, 1e-12)[:, None])
+        records["direction"][:, : vectors.shape[1]] = directions
+        records["neighbours"][: len(neighbours)], records["neighbour_weights"][: len(neighbours)] = neighbours, weights
+        return cls(records.tobytes())
 
-    @classmethod
-    def none(cls) -> "TermVectors":
-        return cls.of(np.zeros((0, DIMENSIONS)))
+    def renumbered(self, numbers: Array) -> "TermVectors":
+        """With term i as term `numbers[i]`."""
+        records = np.zeros(numbers.max() + 1 if len(numbers) else 0, _RECORD)
+        records[numbers] = self.records
+        records["neighbours"][numbers] = numbers[self.records["neighbours"]]
+        return TermVectors(records.tobytes())
 
-    @classmethod
-    def from_bytes(cls, data: bytes) -> "TermVectors":
-        count = len(data) // (4 + DIMENSIONS)
-        directions = np.frombuffer(data, np.int8, offset=4 * count).reshape(count * DIMENSIONS)
-        return cls(np.frombuffer(data, "<f4", count).copy(), directions.copy())
-
-    def to_bytes(self) -> bytes:
-        return self.lengths.tobytes() + self.directions.tobytes()
+    def neighbour_votes(self, terms: list[str]) -> Votes:
+        """Each of the table's `terms` votes for its neighbours. A vote score is then the plain sum of the votes."""
+        is_used = self.records["neighbour_weights"] > 0
+        targets = self.records["neighbours"][is_used]
+        size = int(targets.max(initial=0)) + 1
+        return Votes(
+            terms=terms,
+            offsets=offsets_of(np.pad(is_used.sum(axis=1), (0, len(terms) - len(is_used)))),
+            targets=targets,
+            weights=self.records["neighbour_weights"][is_used].astype(np.float32),
+            background=np.ones(size),
+            query_share=np.zeros(size),
+            alpha=0,
+            beta=0,
+        )
 
 
 class Nearness(NamedTuple):
@@ -59,7 +87,7 @@ def nearness(candidates: CandidateTerms, statistics: Array, vectors: TermVectors
     found = Nearness(by_candidate[0], by_candidate[1], by_document[0], by_document[1])
     if len(vectors.lengths):
         total, direction = np.empty(DIMENSIONS, np.float32), np.empty(DIMENSIONS, np.int16)
-        _measure(tuple(candidates), statistics, *vectors, total, direction, tuple(found))
+        _measure(tuple(candidates), statistics, vectors.lengths, vectors.directions, total, direction, tuple(found))
     return found
 
 

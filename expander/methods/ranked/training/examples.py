@@ -9,13 +9,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from expander.expansion.votes import Votes
 from expander.kernels.arrays import Array, Ragged, offsets_of, row_indices, row_numbers, row_of
 from expander.kernels.compiling import kernel
-from expander.methods.ranked import features
-from expander.methods.ranked.lexicon import Lexicon
-from expander.methods.ranked.method import GAMMA, RankedMethod
-from expander.methods.ranked.network import Network
+from expander.methods.ranked.features import Features, as_rows
+from expander.methods.ranked.method import RankedMethod
 from expander.methods.ranked.training.negatives import CandidateLists, candidate_lists
 from expander.training.held_out import HeldOutSet
 from expander.training.ranking import saturation
@@ -25,26 +22,15 @@ from expander.training.term_matrices import term_counts
 _UNUSED_TERMS_PER_SAMPLE = 8
 
 
-class CountedTable(NamedTuple):
-    """All of a ranked table but its network."""
-
-    votes: Votes
-    lexicon: Lexicon
-    new_terms: int
-    mapping: TermMapping
-
-    def with_network(self, network: Network, budget: float) -> RankedMethod:
-        return RankedMethod(self.votes, self.lexicon, network, budget, new_terms=self.new_terms)
-
-
 class RankingExamples(NamedTuple):
-    """For the network's first output. In each list, the first entry should get the highest score.
+    """For the network's first output. In each list, the entries with the most gain should score highest.
 
     An entry's score is its `body_score`, plus a part for each of its matches that depends on the network.
     """
 
     list_offsets: Array  # into the entries
-    body_score: Array  # by entry, as are the next three
+    body_score: Array  # by entry, as are the next four
+    gain: Array
     sample_weight: Array
     length_norm: Array
     match_offsets: Array  # into the matches
@@ -78,17 +64,17 @@ class _Matches(NamedTuple):
 
 
 def make(
-    held_out: HeldOutSet, table: CountedTable, current: RankedMethod | None, rng: np.random.Generator
+    held_out: HeldOutSet, method: RankedMethod, mapping: TermMapping, is_first_round: bool, rng: np.random.Generator
 ) -> TrainingExamples:
-    """The examples for both outputs. The `current` network ranks, and its budget decides which matches are kept.
+    """The examples for both outputs. The `method` ranks, and its budget decides which matches are kept.
 
-    The first round has no network yet. Then BM25 ranks, and every match is kept.
+    But in the first round BM25 ranks, and every match is kept, so that the network sees terms that it would drop.
     """
     pool = held_out.pool
-    index = held_out.index(current, table.mapping) if current else pool.index()
+    index = pool.index() if is_first_round else held_out.index(method, mapping)
     lists = candidate_lists(held_out, index, rng)
-    is_relevant, length_norm = lists.is_relevant, pool.length_norms[lists.document]
-    query_terms = term_counts(held_out.queries, table.mapping.vocabulary_size)
+    is_relevant, length_norm = lists.gain > 0, pool.length_norms[lists.document]
+    query_terms = term_counts(held_out.queries, mapping.vocabulary_size)
 
     # A document may be in many lists. It is expanded once, so the entries are gone through by document.
     documents, document_row = np.unique(lists.document, return_inverse=True)
@@ -96,26 +82,27 @@ def make(
 
     body_score = np.zeros(len(lists.query), np.float32)
     kept_matches, uses = [], []
-    for batch in table.mapping.candidates(table.votes, pool.documents.take(documents), table.new_terms):
+    for batch in mapping.candidates(method, pool.documents.take(documents)):
+        features = Features(batch.documents, batch.candidates, method.lexicon)
         first, end = batch.first_row, batch.first_row + batch.documents.rows
         entries = by_document.values[by_document.offsets[first] : by_document.offsets[end]]
         batch_row = document_row[entries] - first
         matches = _find_matches(batch, entries, batch_row, lists, query_terms, index.idf)
 
         tf = batch.candidates.evidence["tf"][matches.term_index]
-        body_parts = np.float32(GAMMA) * matches.idf * saturation(tf, length_norm[matches.entry])
+        body_parts = np.float32(method.gamma) * matches.idf * saturation(tf, length_norm[matches.entry])
         np.add.at(body_score, matches.entry, body_parts)
 
         relevant = is_relevant[entries]
         sampled, used = _sample_uses(batch, entries[relevant], batch_row[relevant], matches, rng)
-        uses.append((_feature_rows(batch, table.lexicon, sampled), used))
+        uses.append((_feature_rows(features, sampled), used))
 
         # The budget comes last: the body scores without it, and the chance of use is what it goes by.
-        if current:
-            in_budget = current.weigh(batch.documents, batch.candidates).indices
+        if not is_first_round:
+            in_budget = method.weigh(batch.documents, batch.candidates).indices
             is_kept = np.isin(matches.term_index, in_budget, kind="table")
             matches = _Matches(*(column[is_kept] for column in matches))
-        rows = _feature_rows(batch, table.lexicon, matches.term_index)
+        rows = _feature_rows(features, matches.term_index)
         kept_matches.append((matches.entry, matches.idf, rows))
 
     match_entry, match_idf, match_features = map(np.concatenate, zip(*kept_matches, strict=True))
@@ -123,6 +110,7 @@ def make(
     ranking = RankingExamples(
         list_offsets=lists.offsets,
         body_score=body_score,
+        gain=lists.gain,
         sample_weight=lists.sample_weight,
         length_norm=length_norm,
         match_offsets=offsets_of(np.bincount(match_entry, minlength=len(lists.query))),
@@ -177,8 +165,7 @@ def _sample_uses(
     return indices[sampled], used[sampled]
 
 
-def _feature_rows(batch: CandidateBatch, lexicon: Lexicon, term_indices: Array) -> Array:
+def _feature_rows(features: Features, term_indices: Array) -> Array:
     """In half precision, since these rows are most of training's memory."""
     distinct, row_of_term = np.unique(term_indices, return_inverse=True)
-    blocks = features.compute(batch.documents, batch.candidates, lexicon, distinct)
-    return features.as_rows(blocks, len(distinct))[row_of_term].astype(np.float16)
+    return as_rows(features.of(distinct), len(distinct))[row_of_term].astype(np.float16)

@@ -7,12 +7,15 @@ import numpy as np
 from expander.kernels.arrays import Array
 from expander.methods.ranked.network import USE_CHANCE, WEIGHT, Network
 from expander.methods.ranked.training.examples import TrainingExamples
-from expander.methods.ranked.training.loss import Minibatch, ranking_loss, use_loss
+from expander.methods.ranked.training.loss import Minibatch, best_sharpness, ranking_loss, use_loss
 
 _LISTS_PER_MINIBATCH = 128
 _USES_PER_LIST = 16
 _LEARNING_RATE = 0.02  # at the start of a round; it falls to 0 in a straight line
 _WEIGHT_DECAY = 0.1
+_QUERIES_WORTH_OF_START = 1500  # fewer queries than this pull the network less than its start does
+_MAX_DECAY = 10
+_LISTS_FOR_SHARPNESS = 500
 _MEAN_RATE, _SQUARE_RATE = 0.1, 0.01  # Adam's 1 - beta1 and 1 - beta2
 
 
@@ -27,10 +30,25 @@ class NetworkFitter:
         self.parameters = [*self._network, self._log_sharpness]
         self._averages = [np.zeros((2, *array.shape), np.float32) for array in self.parameters]
         self._steps = 0
+        # The weights decay towards these.
+        self._anchors, self._decay = [np.zeros_like(array) for array in self.parameters], _WEIGHT_DECAY
 
     @property
     def network(self) -> Network:
         return self._network.for_raw_features(self._mean, self._deviation)
+
+    def start_from(self, network: Network, folds: Sequence[TrainingExamples]) -> None:
+        """Begin at `network`, and stay the nearer to it the fewer queries the `folds` have."""
+        standardised = network.for_standardised_features(self._mean, self._deviation)
+        for parameter, anchor, start in zip(self.parameters, self._anchors, standardised, strict=False):
+            parameter[:] = anchor[:] = start
+        queries = sum(fold.ranking.lists for fold in folds)
+        self._decay = min(max(_QUERIES_WORTH_OF_START / queries, _WEIGHT_DECAY), _MAX_DECAY)
+
+        ranking, uses = folds[0]
+        some = Minibatch.of(ranking, np.arange(min(ranking.lists, _LISTS_FOR_SHARPNESS)), uses, np.arange(0)).ranking
+        outputs, _ = network.forward(some.match_features.astype(np.float32))
+        self._log_sharpness[:] = np.log(best_sharpness(some, outputs[WEIGHT]))
 
     def fit(self, folds: Sequence[TrainingExamples], epochs: int) -> None:
         schedule = []
@@ -67,9 +85,10 @@ class NetworkFitter:
         self._steps += 1
         mean_correction = 1 - (1 - _MEAN_RATE) ** self._steps
         square_correction = 1 - (1 - _SQUARE_RATE) ** self._steps
-        for parameter, gradient, (mean, square) in zip(self.parameters, gradients, self._averages, strict=True):
+        each_parameter = zip(self.parameters, gradients, self._averages, self._anchors, strict=True)
+        for parameter, gradient, (mean, square), anchor in each_parameter:
             mean += _MEAN_RATE * (gradient - mean)
             square += _SQUARE_RATE * (gradient**2 - square)
             if parameter.ndim == 2:  # biases do not decay
-                parameter *= 1 - rate * _WEIGHT_DECAY
+                parameter -= rate * self._decay * (parameter - anchor)
             parameter -= rate * mean / mean_correction / (np.sqrt(square / square_correction) + 1e-8)

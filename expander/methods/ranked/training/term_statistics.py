@@ -7,11 +7,10 @@ from scipy import sparse
 
 from expander.kernels.arrays import Array, Ragged, row_of
 from expander.kernels.compiling import kernel
-from expander.methods.counts.counting import PairCounts
 from expander.methods.ranked.statistics import PASSAGE_EDGE, TERM_STATISTICS, UNKNOWN_TERM
 from expander.training.pairs import TrainingPairs
 from expander.training.ranking import idf
-from expander.training.term_matrices import term_counts, term_sets
+from expander.training.term_matrices import term_sets
 
 MAX_TERMS = 200_000
 _MIN_DOCUMENT_FREQUENCY = 2
@@ -25,12 +24,12 @@ def commonest(document_frequencies: Array, most: int) -> Array:
     return ranked[document_frequencies[ranked] >= _MIN_DOCUMENT_FREQUENCY]
 
 
-def from_passages(tf: sparse.csr_array, terms: Sequence[str], document_frequencies: Array, documents: int) -> Array:
-    """A record for each term, with 0 for what needs queries. The passages of `tf` may be some of the `documents`."""
+def from_passages(tf: sparse.csr_array, terms: Sequence[str], documents: int) -> Array:
+    """A record for each term, with 0 for what needs queries."""
     holding = np.bincount(tf.indices, minlength=len(terms))
     repeating = np.bincount(tf.indices, tf.data > 1, len(terms))
     statistics = np.zeros(len(terms), TERM_STATISTICS)
-    statistics["idf"] = idf(np.maximum(document_frequencies, 1), documents)
+    statistics["idf"] = idf(np.maximum(holding, 1), documents)
     statistics["burstiness"] = (repeating + 0.4) / (holding + 2)
     statistics["starts_with_digit"] = [term[0].isdigit() for term in terms]
     statistics["characters"] = np.minimum(list(map(len, terms)), 12)
@@ -46,37 +45,47 @@ def with_unknown(statistics: Array, documents: int) -> Array:
 
 
 class StatisticsCounter:
-    """Counts once what needs no queries, and the rest for each subset of the pairs."""
+    """Adds what a subset of the pairs shows to the statistics `from_sample`, which had so many `passages`."""
 
-    def __init__(self, pairs: TrainingPairs) -> None:
+    def __init__(self, pairs: TrainingPairs, from_sample: Array, passages: int) -> None:
         self.known_terms = commonest(pairs.document_frequencies, MAX_TERMS)  # even if they have no votes
-        tf = term_counts(pairs.passages, len(pairs.terms))
-        self._from_passages = from_passages(tf, pairs.terms, pairs.document_frequencies, pairs.documents)
+        self._from_sample, self._passages = from_sample.copy(), passages
+        # The whole collection gives surer frequencies. They keep the sample's scale, which the built-in network knows.
+        frequencies = np.clip(pairs.document_frequencies * (passages / pairs.documents), 1, passages)
+        self._from_sample["idf"] = idf(frequencies, passages)
+        self._query_sets = term_sets(pairs.queries, len(pairs.terms))
+        self._passage_sets = term_sets(pairs.passages, len(pairs.terms))
 
-    def count(self, pairs: TrainingPairs, counts: PairCounts, terms: Array) -> Array:
-        """A record for each of `terms`, for an unknown term and for a passage's edge. `counts` are those of `pairs`."""
-        statistics, in_both = self._from_passages.copy(), counts.both.diagonal()
+    def count(self, pairs: TrainingPairs, terms: Array) -> Array:
+        """A record for each of `terms`, for an unknown term and for a passage's edge."""
+        # A query with many answers is more evidence than a query with one, but less than as many queries.
+        links = pairs.links()
+        links = links @ sparse.diags_array(np.maximum(links.sum(axis=0), 1) ** -0.5)
+        asked_of_passage = links @ self._query_sets
+        in_query, in_passage = asked_of_passage.sum(axis=0), links.sum(axis=1) @ self._passage_sets
+        in_both = (asked_of_passage * self._passage_sets).sum(axis=0)
+
+        statistics = self._from_sample.copy()
         # A term's use rate is drawn towards the rate among all terms of about the same idf.
         idf_band = np.round(statistics["idf"]).astype(np.int64)
-        band_rates = (np.bincount(idf_band, in_both) + 0.1) / (np.bincount(idf_band, counts.in_passage) + 1)
-        use_rate = (in_both + _PRIOR_PAIRS * band_rates[idf_band]) / (counts.in_passage + _PRIOR_PAIRS)
-        lifts = _neighbour_lifts(pairs, use_rate)
+        band_rates = (np.bincount(idf_band, in_both) + 0.1) / (np.bincount(idf_band, in_passage) + 1)
+        use_rate = (in_both + _PRIOR_PAIRS * band_rates[idf_band]) / (in_passage + _PRIOR_PAIRS)
+        lifts = _neighbour_lifts(pairs, self._query_sets, use_rate)
         statistics["log_use_rate"] = np.log(use_rate)
-        statistics["log_passage_count"] = np.log1p(counts.in_passage)
-        statistics["log_query_count"] = np.log1p(counts.in_query)
-        statistics["mismatch_rate"] = (counts.in_query - in_both + 0.5) / (counts.in_query + 2)
+        statistics["log_passage_count"] = np.log1p(in_passage)
+        statistics["log_query_count"] = np.log1p(in_query)
+        statistics["mismatch_rate"] = (in_query - in_both + 0.5) / (in_query + 2)
         statistics["next_word_lift"], statistics["previous_word_lift"] = lifts[:PASSAGE_EDGE].T
 
-        records = with_unknown(statistics[terms], pairs.documents)
+        records = with_unknown(statistics[terms], self._passages)
         unknown, edge = records[UNKNOWN_TERM], records[PASSAGE_EDGE]
         unknown["log_use_rate"], unknown["mismatch_rate"] = np.log(band_rates[-1]), 0.25  # as if counted 0 times
         edge["next_word_lift"], edge["previous_word_lift"] = lifts[PASSAGE_EDGE]
         return records
 
 
-def _neighbour_lifts(pairs: TrainingPairs, use_rate: Array) -> Array:
+def _neighbour_lifts(pairs: TrainingPairs, query_sets: sparse.csr_array, use_rate: Array) -> Array:
     """For each term and then a passage's edge, log(observed / expected) uses of the next word and the previous one."""
-    query_sets = term_sets(pairs.queries, len(use_rate))
     queries = Ragged(query_sets.indices, query_sets.indptr)
     observed, expected = np.zeros((2, len(use_rate) + 1, 2))
     in_query = np.zeros(len(use_rate), np.bool_)

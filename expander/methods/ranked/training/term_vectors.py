@@ -7,12 +7,11 @@ from sklearn.utils.extmath import randomized_svd
 from expander.kernels.arrays import Array
 from expander.kernels.compiling import kernel
 from expander.kernels.top_k import top_k
-from expander.methods.ranked.vectors import DIMENSIONS
+from expander.methods.ranked.vectors import DIMENSIONS, NEIGHBOURS
 from expander.methods.trainer import Mapper
 
 _PASSAGES_PER_DIMENSION = 8  # with fewer, a dimension would describe one passage, and not a subject
 _POWER_ITERATIONS = 2
-_NEIGHBOURS = 24
 _VOTERS_AT_ONCE = 512
 
 
@@ -29,25 +28,22 @@ def learn(counts: sparse.csr_array, idfs: Array, seed: int) -> Array:
     return np.ascontiguousarray(directions[values > 1e-3 * values[0]].T)  # the rest are noise, if passages repeat
 
 
-def neighbours(vectors: Array, voters: Array, targets: Array, mapper: Mapper) -> sparse.coo_array:
-    """w(u, v): for each of `voters`, the `targets` with the largest dot products, best first and scaled to sum to 1."""
-    target_vectors = np.ascontiguousarray(vectors[targets].T)
+def neighbours(vectors: Array, targets: int, mapper: Mapper) -> tuple[Array, Array]:
+    """For each vector, which of the first `targets` others give the largest dot products, and those, summing to 1."""
+    target_vectors = np.ascontiguousarray(vectors[:targets].T)
 
-    def of_block(block: Array) -> tuple[Array, Array, Array]:
-        products = vectors[block] @ target_vectors
-        products[block[:, None] == targets] = 0
-        best, weights = np.zeros((len(block), _NEIGHBOURS), np.uint32), np.zeros((len(block), _NEIGHBOURS))
+    def of_block(block: Array) -> tuple[Array, Array]:
+        products, is_target = vectors[block] @ target_vectors, block < targets
+        products[is_target, block[is_target]] = 0
+        best, weights = np.zeros((len(block), NEIGHBOURS), np.uint32), np.zeros((len(block), NEIGHBOURS))
         _best_in_rows(products, best, weights)
+        weights /= np.maximum(weights.sum(axis=1, keepdims=True), 1e-30)
         order = np.argsort(-weights, axis=1, kind="stable")
-        best, weights = np.take_along_axis(best, order, 1), np.take_along_axis(weights, order, 1)
-        row, place = np.nonzero(weights > 0)
-        return block[row], targets[best[row, place]], weights[row, place] / weights.sum(axis=1)[row]
+        return np.take_along_axis(best, order, 1), np.take_along_axis(weights, order, 1)
 
-    blocks = np.array_split(voters, len(voters) // _VOTERS_AT_ONCE + 1)
-    u, v, weights = map(np.concatenate, zip(*mapper(of_block, blocks), strict=True))
-    return sparse.coo_array(
-        (weights.round(4), (u, v)), shape=(len(vectors), len(vectors))
-    )  # rounded to be short on disk
+    blocks = np.array_split(np.arange(len(vectors)), len(vectors) // _VOTERS_AT_ONCE + 1)
+    best, weights = map(np.concatenate, zip(*mapper(of_block, blocks), strict=True))
+    return best, weights
 
 
 @kernel

@@ -1,57 +1,83 @@
-"""A ranked table from passages alone: their own statistics and vectors, and the built-in network."""
+"""A ranked table from a sample of passages alone: their own statistics and vectors, and the built-in network."""
 
-from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 from threadpoolctl import threadpool_limits
 
-from expander.kernels.arrays import Ragged
+from expander.expansion.votes import Votes
+from expander.kernels.arrays import Array, Ragged
 from expander.methods.counts import counting
 from expander.methods.ranked import built_in
 from expander.methods.ranked.lexicon import Lexicon
 from expander.methods.ranked.method import RankedMethod
 from expander.methods.ranked.training import term_statistics, term_vectors
-from expander.methods.ranked.training.examples import CountedTable
 from expander.methods.ranked.vectors import TermVectors
 from expander.methods.trainer import DEFAULT_BUDGET, Mapper, TrainingOptions
 from expander.training.term_mapping import TermMapping
 from expander.training.term_matrices import term_counts
 
 _MAX_TERMS = 50_000
-_MAX_TARGETS = 8000  # the commonest so many of the voters can be voted for
+_MAX_TARGETS = 8000  # the commonest so many of the voters can be neighbours
 _MAX_VOTER_SHARE = 0.2  # of the passages; a commoner term says nothing of their subjects
 _FEWEST_NEW_TERMS, _MOST_NEW_TERMS = 20, 300
 
 
-def train(passages: Ragged, terms: list[str], options: TrainingOptions, mapper: Mapper) -> RankedMethod:
-    table = describe(passages, terms, options.seed, mapper)
-    return table.with_network(built_in.read(), options.budget or DEFAULT_BUDGET)
+class SampleModel(NamedTuple):
+    """What a sample shows of its terms. They have the training data's numbers."""
+
+    terms: list[str]
+    passages: int
+    mean_length: float
+    statistics: Array  # of every term
+    known: Array  # the terms with vectors, those that are neighbours first
+    vectors: TermVectors  # of those, and numbered by their places there
+    new_terms: int
+    budget: float
+
+    def table(self) -> tuple[RankedMethod, TermMapping]:
+        """With no labels."""
+        size = len(self.terms)
+        no_rows = sparse.coo_array((size, size))
+        votes, mapping = counting.arranged(self.terms, no_rows, np.zeros(size), np.zeros(size), [self.known])
+        statistics = term_statistics.with_unknown(self.statistics[mapping.training_numbers], self.passages)
+        return self.method(votes, mapping, statistics, 0), mapping
+
+    def method(self, votes: Votes, mapping: TermMapping, statistics: Array, voted_terms: int) -> RankedMethod:
+        """The `votes` add so many candidates to those that the neighbours give."""
+        vectors = self.vectors.renumbered(mapping.to_table[self.known])
+        new_terms = self.new_terms + voted_terms
+        return RankedMethod(
+            votes=votes,
+            neighbours=vectors.neighbour_votes(votes.terms),
+            neighbour_share=self.new_terms / new_terms,
+            lexicon=Lexicon(statistics, vectors, self.mean_length),
+            network=built_in.read(),
+            budget=self.budget,
+            new_terms=new_terms,
+        )
 
 
-def describe(passages: Ragged, terms: list[str], seed: int, mapper: Mapper = map) -> CountedTable:
-    """`terms` are sorted. Each term votes for its nearest neighbours, which so become candidates."""
-    counts, documents = term_counts(passages, len(terms)), int(np.count_nonzero(passages.lengths))
+def describe(passages: Ragged, terms: list[str], options: TrainingOptions, mapper: Mapper = map) -> SampleModel:
+    counts, documents = term_counts(passages, len(terms)), max(int(np.count_nonzero(passages.lengths)), 1)
     frequencies = np.bincount(counts.indices, minlength=len(terms))
-    known = np.sort(term_statistics.commonest(frequencies, _MAX_TERMS))
-    # From here on, a term's number is its place among the known ones.
-    counts, frequencies, names = counts[:, known], frequencies[known], [terms[number] for number in known.tolist()]
-    statistics = term_statistics.from_passages(counts, names, frequencies, documents)
+    statistics = term_statistics.from_passages(counts, terms, documents)
 
-    voters = np.flatnonzero(frequencies <= _MAX_VOTER_SHARE * documents)
-    targets = np.sort(voters[term_statistics.commonest(frequencies[voters], _MAX_TARGETS)])
+    known = term_statistics.commonest(frequencies, _MAX_TERMS)
+    is_voter = frequencies[known] <= _MAX_VOTER_SHARE * documents
+    known, voters = np.concatenate([known[is_voter], known[~is_voter]]), int(is_voter.sum())
     with threadpool_limits(1):  # a matrix product's rounding depends on how many threads share it
-        vectors = term_vectors.learn(counts, statistics["idf"], seed)
-        rows = term_vectors.neighbours(vectors, voters, targets, mapper)
-
-    votes, among_known = counting.arranged(
-        names, rows, np.ones(len(known)), np.zeros(len(known)), np.arange(len(known))
+        vectors = term_vectors.learn(counts[:, known], statistics["idf"][known], options.seed)
+        neighbours = term_vectors.neighbours(vectors[:voters], min(voters, _MAX_TARGETS), mapper)
+    return SampleModel(
+        terms=terms,
+        passages=documents,
+        mean_length=max(len(passages.values) / documents, 1),
+        statistics=statistics,
+        known=known,
+        vectors=TermVectors.of(vectors, *neighbours),
+        # A longer passage has a larger budget, and so needs more candidates.
+        new_terms=int(np.clip(frequencies[known].sum() / documents, _FEWEST_NEW_TERMS, _MOST_NEW_TERMS)),
+        budget=options.budget or DEFAULT_BUDGET,
     )
-    votes = replace(votes, alpha=0, beta=0)  # so that a term's vote score is the plain sum of its votes
-    order = among_known.training_numbers
-    mean_length = len(passages.values) / documents
-    lexicon = Lexicon(
-        term_statistics.with_unknown(statistics[order], documents), TermVectors.of(vectors[order]), mean_length
-    )
-    # A longer passage has a larger budget, and so needs more candidates.
-    new_terms = int(np.clip(counts.nnz / documents, _FEWEST_NEW_TERMS, _MOST_NEW_TERMS))
-    return CountedTable(votes, lexicon, new_terms, TermMapping(known[order], len(terms)))

@@ -1,0 +1,1 @@
+"""How well the default commands rank, with no labels and with a data set's own pairs."""

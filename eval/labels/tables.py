@@ -1,0 +1,59 @@
+"""A row for each data set."""
+
+from count2query.measures.significance import compare
+from eval.data import Data
+from eval.labels.long_documents import in_twenties
+from eval.quality.lab import Lab, System
+from expander.kernels.arrays import Array
+
+BM25 = System(has_table=False, search={"lambda_": 0})
+OTHER_BM25 = System(has_table=False, search={"lambda_": 0, "k1": 1.2, "b": 0.75})
+NO_LABELS = System(has_table=False)
+COUNTS = System(train={"method": "counts"})
+TRAINED = System()
+DENSE = System(dense="sentence-transformers/all-MiniLM-L6-v2")
+
+
+def without_labels(lab: Lab, datas: list[Data]) -> None:
+    _header("data", "measure", "BM25", "BM25, k1 1.2, b 0.75", "no labels", "change", "p", "postings")
+    for data in [*datas, *(in_twenties(data, lab.folder) for data in datas if data.name == "squad")]:
+        bm25, other, ours = (lab.main_run(system, data, data) for system in (BM25, OTHER_BM25, NO_LABELS))
+        main = [outcome.scores[data.measure] for outcome in (bm25, other, ours)]
+        _row(data.name, data.measure, *map(_mean, main), *_test(main[0], main[2]), f"{ours.postings:.2f}x")
+
+
+def with_labels(lab: Lab, datas: list[Data]) -> None:
+    """The first set's tables are also tried on long documents."""
+    _header("data", "measure", "BM25", "counts", "no labels", "trained", "change", "p", "R@100: BM25, trained")
+    long = [(in_twenties(data, lab.folder), datas[0]) for data in datas if data.name == "squad"]
+    for data, trained_on in [*zip(datas, datas, strict=True), *long]:
+        outcomes = [lab.main_run(system, data, trained_on) for system in (BM25, COUNTS, NO_LABELS, TRAINED)]
+        main = [outcome.scores[data.measure] for outcome in outcomes]
+        recalls = ", ".join(_mean(outcome.scores["R@100"]) for outcome in (outcomes[0], outcomes[3]))
+        name = data.name if data is trained_on else f"{data.name}, trained on {trained_on.name}"
+        _row(name, data.measure, *map(_mean, main), *_test(main[2], main[3]), recalls)
+
+
+def dense(lab: Lab, datas: list[Data]) -> None:
+    _header("data", "measure", str(DENSE.dense), "cost")
+    for data in datas:
+        outcome = lab.main_run(DENSE, data, data)
+        _row(data.name, data.measure, _mean(outcome.scores[data.measure]), outcome.note)
+
+
+def _header(*names: str) -> None:
+    _row(*names)
+    _row(*["---"] * len(names))
+
+
+def _row(*cells: str) -> None:
+    print(f"| {' | '.join(cells)} |", flush=True)
+
+
+def _mean(scores: Array) -> str:
+    return f"{scores.mean():.3f}"
+
+
+def _test(before: Array, after: Array) -> tuple[str, str]:
+    difference = compare(before, after)
+    return f"{difference.change:+.3f}", f"{difference.p:.1g}"
