@@ -15,8 +15,9 @@ def main() -> None:
     parser.add_argument("--collection", type=Path, required=True, help="plain TSV")
     parser.add_argument("--topics", type=Path, required=True, help="every other one warms up, and the rest are timed")
     parser.add_argument("--warm-up", type=Path, metavar="TOPICS", help="more queries to warm up on")
-    parser.add_argument("--counts", type=Path, required=True, metavar="TABLE")
+    parser.add_argument("--counts", type=Path, metavar="TABLE")
     parser.add_argument("--ranked", type=Path, metavar="TABLE")
+    parser.add_argument("--no-table", action="store_true", help="also index with a table that is learned on the way")
     parser.add_argument("--only", nargs="+", choices=SECTIONS, default=SECTIONS, help="search and warm need index")
     parser.add_argument(
         "--peers", nargs="*", choices=["bm25s", "PISA"], default=["bm25s", "PISA"], help="besides Pyserini"
@@ -28,7 +29,7 @@ def main() -> None:
     options = parser.parse_args()
 
     os.environ["JAVA_HOME"] = str(jdk.find())  # the same for the peers
-    tables = {"counts": options.counts} | ({"ranked": options.ranked} if options.ranked else {})
+    tables = {method: table for method in ("counts", "ranked") if (table := getattr(options, method))}
     bench = Bench(
         options.collection,
         options.topics,
@@ -38,6 +39,7 @@ def main() -> None:
         options.repeats,
         options.peers,
         options.language,
+        options.no_table,
     )
     bench.prepare(options.warm_up)
     for section in options.only:

@@ -24,6 +24,7 @@ class Bench:
     repeats: int
     peers: list[str]
     language: str  # of Pyserini's index; a table has its own
+    no_table: bool
     report: Report = field(default_factory=Report)
 
     def prepare(self, more_warm_up: Path | None) -> None:
@@ -85,8 +86,10 @@ class Bench:
         for method, table in self.tables.items():
             ours = "--collection", self.collection, "--table", table, "--index", self.work / method
             add(method, self._ours("index", *ours, "--overwrite"), method)
-        alone = "--collection", self.collection, "--language", self.language, "--index", self.work / "unlabelled"
-        add("no table", self._ours("index", *alone, "--overwrite"), "unlabelled")
+        if self.no_table:
+            alone = "--language", self.language, "--index", self.work / "unlabelled", "--overwrite"
+            self._ours("index", "--collection", self._file("small"), *alone)  # compiles its kernels
+            add("no table", self._ours("index", "--collection", self.collection, *alone), "unlabelled")
 
     def search(self) -> None:
         for task, topics in ("search command", self._file("timed")), ("start-up", self._file("one")):

@@ -1,5 +1,6 @@
 """How lists of lists, and lists of texts, reach a kernel: as flat arrays with offsets."""
 
+import math
 from collections.abc import Sequence
 from itertools import accumulate
 from typing import Any, NamedTuple
@@ -10,6 +11,8 @@ from numpy.typing import NDArray
 
 from expander.kernels.compiling import kernel
 from expander.kernels.intrinsics import BLOCK
+
+CACHE_LINE = 64  # bytes
 
 type Array = NDArray[Any]
 type Scalar = Any  # inside a kernel, Numba settles the width
@@ -78,6 +81,13 @@ def pack(texts: Sequence[str]) -> Ragged:
     offsets = np.fromiter(accumulate(map(len, encoded), initial=0), np.int64, len(encoded) + 1)
     encoded.append(b" " * BLOCK)
     return Ragged(np.frombuffer(b"".join(encoded), np.uint8), offsets)
+
+
+def aligned(shape: tuple[int, ...], dtype: type[np.generic]) -> Array:
+    """An empty array that starts at a cache line, so that no vector of its items has to be read from two."""
+    size = math.prod(shape) * np.dtype(dtype).itemsize
+    room = np.empty(size + CACHE_LINE, np.uint8)
+    return np.ndarray(shape, dtype, room, -room.ctypes.data % CACHE_LINE)
 
 
 def grown(array: Array, size: int) -> Array:

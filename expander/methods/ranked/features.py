@@ -1,11 +1,12 @@
 """What the network sees of each candidate term of a document."""
 
+import math
 from typing import Any
 
 import numpy as np
 
 from expander.expansion.candidates import CandidateTerms
-from expander.kernels.arrays import Array, Ragged, Scalar, row_of
+from expander.kernels.arrays import Array, Ragged, Scalar, aligned, row_of
 from expander.kernels.compiling import inlined, kernel
 from expander.methods.ranked.lexicon import Lexicon
 from expander.methods.ranked.statistics import PASSAGE_EDGE, UNKNOWN_TERM, statistics_of
@@ -68,7 +69,7 @@ class Features:
 
     def of(self, wanted: Array) -> Array:
         """For the candidates at the ascending indices `wanted`, with the shape (blocks, FEATURES, LANES)."""
-        blocks = np.empty((-(-len(wanted) // LANES), FEATURES, LANES), np.float32)
+        blocks = aligned((math.ceil(len(wanted) / LANES), FEATURES, LANES), np.float32)
         blocks[-1:] = 0  # its last lanes are unused, and must not hold values that are slow to multiply
         _compute(*self._inputs, wanted, np.frombuffer(blocks, _BLOCK))
         return blocks

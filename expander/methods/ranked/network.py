@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from expander.kernels.arrays import Array
+from expander.kernels.arrays import Array, aligned
 from expander.kernels.compiling import kernel
 from expander.methods.ranked.features import FEATURES, LANES
 
@@ -42,7 +42,7 @@ class Network(NamedTuple):
 
     def predict(self, blocks: Array) -> Array:
         """Both outputs for each candidate. Unlike a matrix product's, its rounding does not depend on the batch."""
-        logits = np.empty((2, len(blocks) * LANES), np.float32)
+        logits = aligned((2, len(blocks) * LANES), np.float32)
         _predict(blocks.reshape(-1), *self, logits[WEIGHT], logits[USE_CHANCE])
         return _sigmoid_in_place(logits)
 
@@ -76,18 +76,13 @@ def _predict(
         weights, chances = weight[block * LANES :], chance[block * LANES :]
         for lane in range(LANES):
             weights[lane], chances[lane] = output_bias[WEIGHT], output_bias[USE_CHANCE]
-        # Four hidden units are worked out together, so that a feature is loaded once for all of them.
-        for unit in range(0, HIDDEN, 4):
-            row_a, row_b, row_c, row_d = inputs[unit], inputs[unit + 1], inputs[unit + 2], inputs[unit + 3]
-            bias, to_weight, to_chance = input_bias[unit:], outputs[WEIGHT, unit:], outputs[USE_CHANCE, unit:]
+        for unit in range(HIDDEN):
+            row, bias = inputs[unit], input_bias[unit]
+            to_weight, to_chance = outputs[WEIGHT, unit], outputs[USE_CHANCE, unit]
             for lane in range(LANES):  # this is the loop that becomes vector code
-                a, b, c, d = bias[0], bias[1], bias[2], bias[3]
+                activation = bias
                 for feature in range(FEATURES):
-                    value = features[feature * LANES + lane]
-                    a += row_a[feature] * value
-                    b += row_b[feature] * value
-                    c += row_c[feature] * value
-                    d += row_d[feature] * value
-                for i, activation in enumerate((a, b, c, d)):
-                    weights[lane] += to_weight[i] * max(activation, np.float32(0))
-                    chances[lane] += to_chance[i] * max(activation, np.float32(0))
+                    activation += row[feature] * features[feature * LANES + lane]
+                activation = max(activation, np.float32(0))
+                weights[lane] += to_weight * activation
+                chances[lane] += to_chance * activation

@@ -6,7 +6,7 @@ import numpy as np
 
 from expander.expansion.candidates import CandidateTerms
 from expander.expansion.votes import Votes
-from expander.kernels.arrays import Array, offsets_of
+from expander.kernels.arrays import CACHE_LINE, Array, aligned, offsets_of
 from expander.kernels.compiling import kernel
 from expander.kernels.intrinsics import prefetch
 from expander.methods.ranked.statistics import statistics_of
@@ -15,7 +15,6 @@ DIMENSIONS = 128
 NEIGHBOURS = 24
 # Directions are whole numbers: a vector then fills two cache lines, and a dot product is exact in any order.
 _TERM_UNIT, _DOCUMENT_UNIT = 127, 2**14
-_CACHE_LINE = 64
 
 # A record of vectors.bin. A term's neighbours are the terms whose vectors lie nearest, best first.
 _RECORD = np.dtype(
@@ -36,7 +35,8 @@ class TermVectors:
         if len(self.records) and self.records["neighbours"].max() >= len(self.records):
             raise ValueError("a neighbour has no vector")
         self.lengths = self.records["length"].copy()
-        self.directions = self.records["direction"].flatten()
+        self.directions = aligned((len(self.records) * DIMENSIONS,), np.int8)
+        self.directions[:] = self.records["direction"].reshape(-1)
 
     @classmethod
     def of(cls, vectors: Array, neighbours: Array, weights: Array) -> "TermVectors":
@@ -100,7 +100,7 @@ def _measure(
     for doc in range(len(candidates.own_counts)):
         start, end = candidates.offsets[doc], candidates.offsets[doc + 1]
         for term in candidates.terms[start:end]:  # the vectors lie far apart, so all are asked for before any is needed
-            for line in range(0, DIMENSIONS, _CACHE_LINE):
+            for line in range(0, DIMENSIONS, CACHE_LINE):
                 prefetch(directions, np.int64(term) * DIMENSIONS + line)
 
         total[:] = 0
