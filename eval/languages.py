@@ -12,7 +12,7 @@ STOCK = System(anserini=["-bm25"])
 OURS = {
     "BM25, no flag": System(plain_language="en", search={"lambda_": 0}),
     "BM25, `--language`": System(plain_language="own", search={"lambda_": 0}),
-    "`ranked`, `--language`": System(train={"method": "ranked"}),
+    "trained, `--language`": System(),
 }
 
 
@@ -23,7 +23,7 @@ def report(datas: list[Data], work: Path) -> None:
         stock = lab.run(STOCK, data, "test", ["RR@10"], data).scores["RR@10"]
         cells = [data.name, data.language, f"{stock.mean():.3f}"]
         for system in OURS.values():
-            if system.train and not data.has_training_pairs:
+            if not system.plain_language and not data.has_training_pairs:
                 cells.append("no pairs")
                 continue
             ours = lab.run(system, data, "test", ["RR@10"], data).scores["RR@10"]

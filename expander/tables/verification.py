@@ -40,8 +40,8 @@ def example_texts(analyzer: Analyzer, terms: Sequence[str], passages: Sequence[s
     rng, known = random.Random(seed), set(terms)
     sample = rng.sample(passages, min(len(passages), 500))
     words = [word for passage in sample for word in analyzer.sample_words(passage)[:200]]
-    words = [word for word in words if (found := analyzer.terms(word)) and known.issuperset(found)]
-    words = words or analyzer.probe.split()
+    usable = {word for word in set(words) if (found := analyzer.terms(word)) and known.issuperset(found)}
+    words = [word for word in words if word in usable] or analyzer.probe.split()
     return [analyzer.probe, *(" ".join(rng.choices(words, k=rng.randint(3, 80))) for _ in range(EXAMPLES - 1))]
 
 
