@@ -58,7 +58,8 @@ class RankedTrainer(Trainer):
             fitter = self._fit_one_round(folds)
             self.hooks.on_round()
         method, mapping = self._count(pairs)
-        longest = 2 * int(np.percentile(pairs.passages.lengths[pairs.passage], 99))
+        # Well past the training data's own, since the two networks' weights do not mix well in one ranking.
+        longest = 2 * int(np.percentile(pairs.passages.lengths, 99.9))
         return replace(method, network=fitter.network, long_documents=LongDocuments(longest, method.network)), mapping
 
     def _fit_one_round(self, folds: list[_Fold]) -> NetworkFitter:
