@@ -13,6 +13,7 @@ def test_an_installed_wheel_runs_the_whole_job(tmp_path):
     process(*pip, "wheel", "--no-deps", "--no-index", "--no-build-isolation", "./source", check=True)
     [wheel] = Path().glob("*.whl")
     process(*pip, "install", "--no-deps", "--no-index", "--target", "site", wheel, check=True)
+    assert Path("site/expander/methods/ranked/built_in.json").is_file()
     installed = {"PYTHONPATH": str(tmp_path / "site"), "XDG_CACHE_HOME": str(tmp_path / "cache")}
     home = process(sys.executable, "-c", "import lucene_fields; print(lucene_fields.__file__)", env=installed)
     assert home.stdout.startswith(str(tmp_path / "site"))
