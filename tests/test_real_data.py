@@ -54,6 +54,9 @@ def test_the_ranked_method_triples_the_recipes_gain_and_survives_export(cli):
     assert trained(cli, MARCO, "") <= 2
     ours = reciprocal_rank(cli, MARCO, "dev")
     assert ours > 0.7
+    # Half of the sample is about these queries' subjects, which no training query asks about.
+    cli(f"search --index index --topics {MARCO}/queries.dl19.tsv --output run --hits 10")
+    assert float(cli(f"eval --qrels {MARCO}/qrels.dl19.txt run --measures nDCG@10").out.split()[-1]) > 0.48
     cli(f"export --index index --topics {MARCO}/queries.dev.tsv --output out")
     stock.index(Path("out/vectors"), Path("impacts"), 2, "-impact", "-pretokenized", collection="JsonVectorCollection")
     stock.search(Path("impacts"), Path("out/topics.tsv"), Path("run"), 2, "-impact", "-pretokenized", "-hits", "10")

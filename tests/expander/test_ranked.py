@@ -149,7 +149,7 @@ def test_the_held_out_measure_is_trec_evals():
 
 def test_a_document_far_longer_than_the_pairs_keeps_the_built_in_network(ranked):
     table, short, long = Table.load(ranked), "t1 t2 w1 w2 w3", "t1 t2 w1 w2 w3 " * 200
-    untrained = Table(table.analyzer, replace(table.method, network=built_in.read()))
+    untrained = Table(table.analyzer, replace(table.method, network=built_in.read(), long_documents=None))
     assert table.expand(long) == untrained.expand(long)
     assert table.expand(short) != untrained.expand(short)
     together = table.expand_batch([short, long, short]).exp_weights
@@ -194,7 +194,8 @@ def test_expansion_equals_plain_python(ranked):
     for _, text in [*random_passages(10, 100), *titled_pairs(10, 20), ("", "unheard of w1"), ("", "w1 t2 w3 " * 300)]:
         # With room for every new term, since ties among them may fall either way.
         assert dict(table.expand(text, 5000)) == pytest.approx(
-            dict(reference.expand(plain.stems(text), 5000)), abs=1e-4
+            dict(reference.expand(plain.stems(text), 5000)),
+            abs=1e-3,  # a quarter of a stored byte; the kernel rounds a document's direction
         )
 
 

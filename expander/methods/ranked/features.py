@@ -53,6 +53,7 @@ FEATURE_NAMES = (
     "explained_share",  # of the document's row, by its vector
 )
 FEATURES = len(FEATURE_NAMES)
+IS_IN_DOCUMENT, OF_VECTORS = FEATURE_NAMES.index("is_in_document"), slice(FEATURE_NAMES.index("cosine"), FEATURES)
 
 # A block holds the features of LANES candidates, one feature after another, so that the network can work on a
 # whole vector of candidates with each instruction.
@@ -67,11 +68,16 @@ class Features:
         near = nearness(candidates, lexicon.statistics, lexicon.vectors)
         self._inputs = tuple(documents), tuple(candidates), lexicon.statistics, lexicon.mean_length, tuple(near)
 
-    def of(self, wanted: Array) -> Array:
-        """For the candidates at the ascending indices `wanted`, with the shape (blocks, FEATURES, LANES)."""
+    def of(self, wanted: Array, own_vectors: bool = True) -> Array:
+        """For the candidates at the ascending indices `wanted`, with the shape (blocks, FEATURES, LANES).
+
+        Without `own_vectors`, the vectors' features are 0 for the terms that a document holds.
+        """
         blocks = aligned((math.ceil(len(wanted) / LANES), FEATURES, LANES), np.float32)
         blocks[-1:] = 0  # its last lanes are unused, and must not hold values that are slow to multiply
         _compute(*self._inputs, wanted, np.frombuffer(blocks, _BLOCK))
+        if not own_vectors:
+            blocks[:, OF_VECTORS] *= 1 - blocks[:, IS_IN_DOCUMENT, None]
         return blocks
 
 

@@ -10,7 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from expander.methods.counts import counting
+from expander.methods.ranked.features import IS_IN_DOCUMENT, OF_VECTORS, Features, as_rows
 from expander.methods.ranked.method import LongDocuments, RankedMethod
+from expander.methods.ranked.network import Network
 from expander.methods.ranked.training import examples, unlabelled
 from expander.methods.ranked.training.examples import TrainingExamples
 from expander.methods.ranked.training.fitting import NetworkFitter
@@ -58,16 +60,14 @@ class RankedTrainer(Trainer):
             fitter = self._fit_one_round(folds)
             self.hooks.on_round()
         method, mapping = self._count(pairs)
-        # Well past the training data's own, since the two networks' weights do not mix well in one ranking.
-        longest = 2 * int(np.percentile(pairs.passages.lengths, 99.9))
-        return replace(method, network=fitter.network, long_documents=LongDocuments(longest, method.network)), mapping
+        return replace(method, network=fitter.network), mapping
 
     def _fit_one_round(self, folds: list[_Fold]) -> NetworkFitter:
         seeded_folds = zip(folds, self._rng.spawn(len(folds)), strict=True)
         made: list[TrainingExamples] = list(self.hooks.map_here(self._examples, seeded_folds))
         if self._fitter is None:
             self._fitter = NetworkFitter(np.concatenate([fold.uses.features for fold in made]), self._rng)
-            self._fitter.start_from(folds[0].method.network, made)
+            self._fitter.start_from(_start(folds[0]), made)
         self._fitter.fit(made, _EPOCHS_PER_ROUND)
         return self._fitter
 
@@ -76,10 +76,24 @@ class RankedTrainer(Trainer):
         rows = counting.best_rows(counting.count(pairs, self.hooks.map_anywhere), self._min_count)
         votes, mapping = counting.votes_from(pairs, rows, [self.sample.known, self._statistics.known_terms])
         statistics = self._statistics.count(pairs, mapping.training_numbers)
-        return self.sample.method(votes, mapping, statistics, _VOTED_TERMS), mapping
+        method = self.sample.method(votes, mapping, statistics, _VOTED_TERMS)
+        # Well past the training data's own, since the two networks' weights do not mix well in one ranking.
+        longest = 2 * int(np.percentile(pairs.passages.lengths, 99.9))
+        return replace(method, long_documents=LongDocuments(longest, method.network)), mapping
 
     def _examples(self, seeded_fold: tuple[_Fold, np.random.Generator]) -> TrainingExamples:
         (held_out, method, mapping), rng = seeded_fold
         if self._fitter:
             method = replace(method, network=self._fitter.network)
         return examples.make(held_out, method, mapping, self._fitter is None, rng)
+
+
+def _start(fold: _Fold) -> Network:
+    """The built-in network, taking the usual values for the features that it no longer sees; see `own_vectors`."""
+    batch = next(fold.mapping.candidates(fold.method, fold.held_out.pool.documents))
+    size = batch.candidates.size
+    rows = as_rows(Features(batch.documents, batch.candidates, fold.method.lexicon).of(np.arange(size)), size)
+    usual = rows[rows[:, IS_IN_DOCUMENT] > 0, OF_VECTORS].mean(axis=0)
+    network = Network.checked(list(fold.method.network))
+    network.inputs[:, IS_IN_DOCUMENT] += network.inputs[:, OF_VECTORS] @ usual
+    return network
