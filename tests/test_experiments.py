@@ -24,7 +24,7 @@ def test_the_reproduction_shows_published_figures_only_on_the_full_collection(
 ):
     quality.run_study("published", [str(DEMO)], Path("work"))
     printed = capsys.readouterr().out
-    assert len(printed.strip().splitlines()) == 2 + 11
+    assert len(printed.strip().splitlines()) == 2 + 10  # the header, and a row for each system
     assert "published" not in printed
     cli(f"search --index {demo_index} --topics {DEMO}/queries.test.tsv --output run")
     ours = float(cli(f"eval --qrels {DEMO}/qrels.test.txt run --measures RR@10").out.split()[1])

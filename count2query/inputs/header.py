@@ -75,11 +75,14 @@ def _has_numbered_names(cells: Sequence[str]) -> bool:
 def _stands_out(sample: Sample, schema: Schema) -> bool:
     """Whether a first row of short names is unlike the rows below: their ids have digits, or their texts are long."""
     first, below = sample[0], [row for row in sample[1:] if len(row) > 1]
-    if not below or len(first) < 2 or not all(_is_short_name(cell) for cell in first[:2]):
+    if not below or len(first) < 2 or not _is_short_name(first[0]):
+        return False
+    is_title = not first[1]  # a spreadsheet's title fills only the first cell
+    if not (is_title or _is_short_name(first[1])):
         return False
     if "id" in schema.roles and all(has_digit(row[0]) for row in below):
         return True
-    return median(len(row[1]) for row in below) > 2 * len(first[1])
+    return not is_title and median(len(row[1]) for row in below) > 2 * len(first[1])
 
 
 def header_names(sample: Sample, schema: Schema) -> Sequence[str]:

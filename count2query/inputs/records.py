@@ -75,7 +75,9 @@ def _from_alike(records: list[Any], keys: Sequence[Any], numbers: list[int], ori
     try:
         choice = ColumnChoice.of(list(map(str, keys)), schema)
     except InputError as error:
-        raise origin.error(numbers[0], error) from None
+        may_be_by_id = "id" in schema.roles and len(records) == 1 and not any(map(schema.role_of, map(str, keys)))
+        or_else = "; if its keys are the ids, write each with a tab and its text on a line" if may_be_by_id else ""
+        raise origin.error(numbers[0], f"{error}{or_else}") from None
     return choice.to_rows(origin, numbers, lambda column: [record[keys[column]] for record in records])
 
 

@@ -46,4 +46,6 @@ def plot_changes(scored: Scored, name: str, out: IO[bytes]) -> None:
         axes.set(xlabel="queries, by change", ylabel=f"change in {measure}", xlim=(0, len(changes)))
         axes.set_title(f"{run} against {first}", parse_math=False)
         axes.legend(frameon=False)
-    figure.savefig(out, format=kind, dpi=130)
+    # The other kinds name the program by themselves, which is how a later plot knows that it may replace the file.
+    signature = {"pil_kwargs": {"comment": "Matplotlib"}} if kind in ("jpg", "jpeg") else {}
+    figure.savefig(out, format=kind, dpi=130, **signature)

@@ -48,7 +48,8 @@ def run(output_format: str | None) -> FileKind:
 
 
 FIGURES = FileKind("JSON from `eval`", lambda head: bool(re.match(rb'\[\s*\{\s*"measure"', head)))
-PLOT = FileKind("a plot", lambda head: b"Matplotlib" in head and head.startswith((b"\x89PNG", b"<?xml", b"%P", b"%!")))
+_PICTURE_STARTS = b"\x89PNG", b"\xff\xd8", b"<?xml", b"%P", b"%!"  # PNG, JPEG, SVG, PDF and PostScript
+PLOT = FileKind("a plot", lambda head: b"Matplotlib" in head and head.startswith(_PICTURE_STARTS))
 
 
 def check_replaceable(path: Path, location: Location, kind: FileKind) -> None:

@@ -167,6 +167,7 @@ CURES = {
     "not row numbers": (passages, "c.tsv", tsv((0, "x1", FIGS)), "row numbers", {"id_column": 1}, [("0", f"x1\t{FIGS}")]),
     "unknown header": (passages, "c.tsv", tsv(("doc", "abstract"), *TWO), "line 1: .*--header or --no-header", {"header": True}, TWO),
     "no header": (passages, "c.tsv", tsv(("doc", "abstract"), *TWO), "--no-header", {"header": False}, [("doc", "abstract"), *TWO]),
+    "title": (passages, "c.tsv", tsv(("Values", ""), *TWO), "line 1: .*--header or --no-header", {"header": True}, TWO),
     "foreign header": (passages, "c.csv", f"编号,文本\n1,{FIGS}\n", "--header", {"header": True}, [("1", FIGS)]),
     "pandas' header": (passages, "c.tsv", tsv((0, 1), *TWO), "--header", {"header": True}, TWO),
     "unknown text": (passages, "c.jsonl", jsonl({"id": "f", "title": "T", "summary": FIGS}), "--text-column", {"text_column": "summary"}, [("f", f"T {FIGS}")]),
@@ -429,3 +430,8 @@ def test_one_word_passages_under_a_budget_pass_their_own_test_vectors():
     words = [first + second for first in "bcdfg" for second in "hjklmnp"]
     table = count2query.train("t", pairs=[(f"for{word}", word) for word in words] * 5, method="counts", budget=2)
     assert table.expand("bh") == [("forbh", 1.0)]
+
+
+def test_an_object_of_texts_by_id_is_refused_with_a_cure():
+    with pytest.raises(InputError, match="if its keys are the ids, write each with a tab and its text on a line"):
+        topics(saved("t.json", json.dumps({"q1": "figs", "q2": "kale"})))

@@ -64,7 +64,7 @@ def test_eval_replaces_only_its_own_files(search, cli, refused):
     assert "is not clearly a plot" in refused("eval --qrels qrels.test.txt a.run b.run --json j --plot thesis.pdf")
     assert (Path("a.run").read_bytes(), Path("thesis.pdf").read_bytes()) == before
     assert not Path("j").exists()
-    for plot in ["p.png", "p.svg", "p.pdf"] * 2:
+    for plot in ["p.png", "p.svg", "p.pdf", "p.jpg"] * 2:
         cli(f"eval --qrels qrels.test.txt a.run b.run --json j --plot {plot}")
 
 
