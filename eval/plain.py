@@ -151,7 +151,7 @@ class PlainRanked(PlainCounts):
             features += [_rough_log(score[term] + 0.01) - _rough_log(best), _rough_log(length)]
             features += [(sum(weights) + 0.01) / length, len(counts) / length]
             features += [row[0] / self.unknown[0], self.unknown[0], _rough_log(length) - _rough_log(self.mean_length)]
-            features += [0.0] * 4 if count and length <= self.long["beyond"] < math.inf else near[term]
+            features += [0.0] * 4 if count else near[term]
             hidden = [max(x, 0) for x in _layer(network["inputs"], network["input_bias"], features)]
             logits = _layer(network["outputs"], network["output_bias"], hidden)
             weight, chance = (1 / (1 + math.exp(min(-x, 60))) for x in logits)

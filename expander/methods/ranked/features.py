@@ -46,14 +46,14 @@ FEATURE_NAMES = (
     "relative_idf",  # against the largest
     "largest_idf",  # which says how many passages the statistics are from
     "log_relative_length",  # against the mean
-    # The term's vector and the document's; see vectors.py. These are all 0 in a table with no vectors.
+    # The term's vector and the document's; see vectors.py. These are all 0 in a table with no vectors, and for a
+    # document's own terms: from those, a network would learn to demote every subject that its queries never ask about.
     "cosine",
     "dot_product",
     "log_expected_tf",  # the log(1 + tf) that the two vectors predict
     "explained_share",  # of the document's row, by its vector
 )
 FEATURES = len(FEATURE_NAMES)
-IS_IN_DOCUMENT, OF_VECTORS = FEATURE_NAMES.index("is_in_document"), slice(FEATURE_NAMES.index("cosine"), FEATURES)
 
 # A block holds the features of LANES candidates, one feature after another, so that the network can work on a
 # whole vector of candidates with each instruction.
@@ -68,16 +68,11 @@ class Features:
         near = nearness(candidates, lexicon.statistics, lexicon.vectors)
         self._inputs = tuple(documents), tuple(candidates), lexicon.statistics, lexicon.mean_length, tuple(near)
 
-    def of(self, wanted: Array, own_vectors: bool = True) -> Array:
-        """For the candidates at the ascending indices `wanted`, with the shape (blocks, FEATURES, LANES).
-
-        Without `own_vectors`, the vectors' features are 0 for the terms that a document holds.
-        """
+    def of(self, wanted: Array) -> Array:
+        """For the candidates at the ascending indices `wanted`, with the shape (blocks, FEATURES, LANES)."""
         blocks = aligned((math.ceil(len(wanted) / LANES), FEATURES, LANES), np.float32)
         blocks[-1:] = 0  # its last lanes are unused, and must not hold values that are slow to multiply
         _compute(*self._inputs, wanted, np.frombuffer(blocks, _BLOCK))
-        if not own_vectors:
-            blocks[:, OF_VECTORS] *= 1 - blocks[:, IS_IN_DOCUMENT, None]
         return blocks
 
 
@@ -159,7 +154,7 @@ def _compute(
             out.cosine[lane] = near.cosines[candidate]
             out.dot_product[lane] = near.dot_products[candidate]
             out.log_expected_tf[lane] = near.dot_products[candidate] * vector_length / max(term.idf, one)
-            out.explained_share[lane] = explained_share
+            out.explained_share[lane] = (one - is_in_document) * explained_share
             done += 1
 
 

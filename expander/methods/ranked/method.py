@@ -56,21 +56,13 @@ class RankedMethod(Method):
     gamma: float = GAMMA
     long_documents: LongDocuments | None = None
 
-    @property
-    def own_vectors(self) -> bool:
-        """Whether `network` sees the vectors of a document's own terms.
-
-        One that is fitted to pairs does not, or it would demote every subject that its queries never ask about.
-        """
-        return self.long_documents is None
-
     def weigh(self, documents: Ragged, candidates: CandidateTerms) -> KeptTerms:
         features = Features(documents, candidates, self.lexicon)
-        outputs = _predict(self.network, features, np.arange(candidates.size), self.own_vectors)
+        outputs = _predict(self.network, features, np.arange(candidates.size))
         if self.long_documents and len(documents.values) > self.long_documents.beyond:
             rows = np.flatnonzero(documents.lengths > self.long_documents.beyond)
             theirs, _ = row_indices(candidates.offsets, rows)
-            outputs[:, theirs] = _predict(self.long_documents.network, features, theirs, True)[:, : len(theirs)]
+            outputs[:, theirs] = _predict(self.long_documents.network, features, theirs)[:, : len(theirs)]
         weights, use_chances = outputs
         kept = KeptTerms.room_for(candidates)
         keep_within_budget(candidates, self.lexicon.statistics, weights, use_chances, self.scale, self.budget, kept)
@@ -131,11 +123,9 @@ class RankedMethod(Method):
         )
 
 
-def _predict(network: Network, features: Features, wanted: Array, own_vectors: bool) -> Array:
+def _predict(network: Network, features: Features, wanted: Array) -> Array:
     starts = range(0, max(len(wanted), 1), _CANDIDATES_AT_ONCE)
-    outputs = [
-        network.predict(features.of(wanted[start : start + _CANDIDATES_AT_ONCE], own_vectors)) for start in starts
-    ]
+    outputs = [network.predict(features.of(wanted[start : start + _CANDIDATES_AT_ONCE])) for start in starts]
     return outputs[0] if len(outputs) == 1 else np.concatenate(outputs, axis=1)
 
 

@@ -75,8 +75,8 @@ class TermVectors:
 class Nearness(NamedTuple):
     """A document's row is log(1 + tf) * idf for each term. Its vector is the sum of its terms', with those weights."""
 
-    cosines: Array  # by candidate: between its vector and its document's
-    dot_products: Array  # by candidate: of its vector and its document's direction
+    cosines: Array  # by candidate, and 0 for a document's own terms: between its vector and its document's
+    dot_products: Array  # likewise: of its vector and its document's direction
     document_lengths: Array  # of each document's vector
     row_lengths: Array
 
@@ -121,7 +121,7 @@ def _measure(
         for dimension in range(DIMENSIONS):
             direction[dimension] = np.int16(total[dimension] * to_units)
 
-        for i in range(start, end):
+        for i in range(start + candidates.own_counts[doc], end):
             term = candidates.terms[i]
             if term < len(lengths):
                 own, product = directions[np.int64(term) * DIMENSIONS :], np.int32(0)

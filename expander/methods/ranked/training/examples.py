@@ -95,15 +95,14 @@ def make(
 
         relevant = is_relevant[entries]
         sampled, used = _sample_uses(batch, entries[relevant], batch_row[relevant], matches, rng)
-        uses.append((_feature_rows(features, sampled, method.own_vectors), used))
+        uses.append((_feature_rows(features, sampled), used))
 
         # The budget comes last: the body scores without it, and the chance of use is what it goes by.
         if not is_first_round:
             in_budget = method.weigh(batch.documents, batch.candidates).indices
             is_kept = np.isin(matches.term_index, in_budget, kind="table")
             matches = _Matches(*(column[is_kept] for column in matches))
-        rows = _feature_rows(features, matches.term_index, method.own_vectors)
-        kept_matches.append((matches.entry, matches.idf, rows))
+        kept_matches.append((matches.entry, matches.idf, _feature_rows(features, matches.term_index)))
 
     match_entry, match_idf, match_features = map(np.concatenate, zip(*kept_matches, strict=True))
     order = np.argsort(match_entry, kind="stable")
@@ -165,7 +164,7 @@ def _sample_uses(
     return indices[sampled], used[sampled]
 
 
-def _feature_rows(features: Features, term_indices: Array, own_vectors: bool) -> Array:
+def _feature_rows(features: Features, term_indices: Array) -> Array:
     """In half precision, since these rows are most of training's memory."""
     distinct, row_of_term = np.unique(term_indices, return_inverse=True)
-    return as_rows(features.of(distinct, own_vectors), len(distinct))[row_of_term].astype(np.float16)
+    return as_rows(features.of(distinct), len(distinct))[row_of_term].astype(np.float16)

@@ -47,9 +47,8 @@ def ranking_loss(examples: RankingExamples, weights: Array, sharpness: Array) ->
     saturated = saturation(SCALE * weights, examples.length_norm[candidate_of_match])
     exp_score = np.bincount(candidate_of_match, examples.match_idf * saturated, len(examples.body_score))
     logits = sharpness * (examples.body_score + exp_score)
-    logits -= np.maximum.reduceat(logits, examples.list_offsets[:-1])[
-        list_of_candidate
-    ]  # so that the exponential cannot overflow
+    highest = np.maximum.reduceat(logits, examples.list_offsets[:-1])
+    logits -= highest[list_of_candidate]  # so that the exponential cannot overflow
     probability = np.exp(logits) * examples.sample_weight
     probability /= np.bincount(list_of_candidate, probability)[list_of_candidate]
     target = examples.gain / np.bincount(list_of_candidate, examples.gain)[list_of_candidate]

@@ -10,9 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from expander.methods.counts import counting
-from expander.methods.ranked.features import IS_IN_DOCUMENT, OF_VECTORS, Features, as_rows
 from expander.methods.ranked.method import LongDocuments, RankedMethod
-from expander.methods.ranked.network import Network
 from expander.methods.ranked.training import examples, unlabelled
 from expander.methods.ranked.training.examples import TrainingExamples
 from expander.methods.ranked.training.fitting import NetworkFitter
@@ -27,7 +25,8 @@ FOLDS = 5
 _VOTED_TERMS = 30
 _QUERIES_PER_FOLD = 8000
 _FIRST_ROUNDS, _ROUNDS_TO_REFINE = 2, 1
-_EPOCHS_PER_ROUND = 5
+# Few queries make few steps of an epoch, after which the network is still far from where it is going.
+_FEWEST_EPOCHS, _MOST_EPOCHS, _QUERIES_PER_ROUND = 5, 15, 30_000
 
 
 class _Fold(NamedTuple):
@@ -67,8 +66,9 @@ class RankedTrainer(Trainer):
         made: list[TrainingExamples] = list(self.hooks.map_here(self._examples, seeded_folds))
         if self._fitter is None:
             self._fitter = NetworkFitter(np.concatenate([fold.uses.features for fold in made]), self._rng)
-            self._fitter.start_from(_start(folds[0]), made)
-        self._fitter.fit(made, _EPOCHS_PER_ROUND)
+            self._fitter.start_from(folds[0].method.network, made)
+        epochs = _QUERIES_PER_ROUND // sum(fold.ranking.lists for fold in made)
+        self._fitter.fit(made, min(max(epochs, _FEWEST_EPOCHS), _MOST_EPOCHS))
         return self._fitter
 
     def _count(self, pairs: TrainingPairs) -> tuple[RankedMethod, TermMapping]:
@@ -86,14 +86,3 @@ class RankedTrainer(Trainer):
         if self._fitter:
             method = replace(method, network=self._fitter.network)
         return examples.make(held_out, method, mapping, self._fitter is None, rng)
-
-
-def _start(fold: _Fold) -> Network:
-    """The built-in network, taking the usual values for the features that it no longer sees; see `own_vectors`."""
-    batch = next(fold.mapping.candidates(fold.method, fold.held_out.pool.documents))
-    size = batch.candidates.size
-    rows = as_rows(Features(batch.documents, batch.candidates, fold.method.lexicon).of(np.arange(size)), size)
-    usual = rows[rows[:, IS_IN_DOCUMENT] > 0, OF_VECTORS].mean(axis=0)
-    network = Network.checked(list(fold.method.network))
-    network.inputs[:, IS_IN_DOCUMENT] += network.inputs[:, OF_VECTORS] @ usual
-    return network
