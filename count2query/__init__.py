@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from count2query.adapters.pyserini import adapt as adapt
+    from count2query.commands.delete import delete as delete
+    from count2query.commands.evaluate import compare as compare
     from count2query.commands.evaluate import evaluate as evaluate
     from count2query.commands.expand import expand as expand
     from count2query.commands.explain import explain as explain
@@ -15,14 +17,18 @@ if TYPE_CHECKING:
     from count2query.commands.search import search as search
     from count2query.commands.train import train as train
     from count2query.commands.train_reranker import train_reranker as train_reranker
+    from count2query.commands.upgrade import upgrade as upgrade
     from count2query.commands.verify import verify as verify
+    from count2query.commands.write_run import write_run as write_run
     from count2query.reranking.reranker import Reranker as Reranker
     from count2query.searcher import Searcher as Searcher
     from expander.errors import InputError as InputError
     from expander.tables.table import Table as Table
     from lucene_fields.runtime.jvm import start_java as start_java
 
-# Each name is imported on first use, so that searching does not wait for Numba, nor `--help` for anything.
+__version__ = "0.2.0"
+
+# Each name is imported on first use, so that `eval` does not wait for Numba, nor `--help` for anything.
 _MODULES = {
     "InputError": "expander.errors",
     "Reranker": "count2query.reranking.reranker",
@@ -30,6 +36,8 @@ _MODULES = {
     "Table": "expander.tables.table",
     "adapt": "count2query.adapters.pyserini",
     "build_index": "count2query.commands.index",
+    "compare": "count2query.commands.evaluate",
+    "delete": "count2query.commands.delete",
     "evaluate": "count2query.commands.evaluate",
     "expand": "count2query.commands.expand",
     "explain": "count2query.commands.explain",
@@ -40,7 +48,9 @@ _MODULES = {
     "start_java": "lucene_fields.runtime.jvm",
     "train": "count2query.commands.train",
     "train_reranker": "count2query.commands.train_reranker",
+    "upgrade": "count2query.commands.upgrade",
     "verify": "count2query.commands.verify",
+    "write_run": "count2query.commands.write_run",
 }
 __all__ = list(_MODULES)
 

@@ -1,96 +1,145 @@
 """Search an index with plain text."""
 
-from collections.abc import Sequence
+import weakref
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import batched, chain
-from typing import Any, Self
+from pathlib import Path
+from typing import Any, NamedTuple, Self
 
 from count2query.execution.workers import Workers
+from count2query.filters import IdFilter, Ids, as_collection
+from expander.analysis.analyzer import Analyzer
 from expander.bm25 import K1, B
 from expander.errors import InputError, check_count
+from expander.kernels.arrays import Array
+from expander.manifest import Manifest
 from expander.paths import Location, user_path
-from lucene_fields.hits import Hit, Hits
+from lucene_fields.documents import Document
+from lucene_fields.hits import DocumentSource, Hit, Hits
 from lucene_fields.index import IndexFolder
+from lucene_fields.reader import lucene_query
 from lucene_fields.scoring import Scoring
+from lucene_fields.snapshot import IndexSnapshot
 
-_HITS_PER_CALL, _QUERIES_PER_CALL = 8000, 64
+_HITS_PER_CALL, _QUERIES_PER_CALL = 8000, 128
+
+type IdsByTopic = Ids | Mapping[str, Iterable[str]]
 
 
-class Document:
-    """Named like Pyserini's. Its text is None unless the index was built with `store_text`."""
+class _SearchState(NamedTuple):
+    """It is replaced as a whole, so that a search on another thread never sees half of a change."""
 
-    def __init__(self, docid: str, text: str | None) -> None:
-        self._fields = {"id": docid, "raw": text, "contents": text}
+    snapshot: IndexSnapshot
+    analyzer: Analyzer
+    scoring: Scoring
+    filter: IdFilter
+    source: DocumentSource
 
-    def get(self, field: str) -> str | None:
-        return self._fields.get(field)
+    def search(self, queries: Iterable[str], k: int, allowed: Array | None) -> list[Hits]:
+        return self.snapshot.engine.search(map(self.terms, queries), self.scoring, k, allowed, self.source)
 
-    def docid(self) -> str | None:
-        return self.get("id")
-
-    def raw(self) -> str | None:
-        return self.get("raw")
-
-    id = docid
-    contents = raw
+    def terms(self, text: str) -> list[str]:
+        if not isinstance(text, str):
+            raise InputError(f"a query is a {type(text).__name__}; give it as a string")
+        return self.analyzer.terms(text)
 
 
 class Searcher:
-    """Named like Pyserini's `LuceneSearcher`. Threads may share one.
+    """Named like Pyserini's `LuceneSearcher`. Threads may share one. It sees the index as it was until `refresh`.
 
-    `lambda_` weighs the expansions, and 0 is plain BM25. `gamma` weighs the body; the table supplies it.
+    `lambda_` weighs the expansions, and `gamma` the body. With no `gamma`, the table supplies it, and `lambda_=0`
+    resets it to 1, which is plain BM25.
     """
+
+    reads_documents = True  # if not, it starts no JVM for an index's stored text
 
     def __init__(
         self, index_dir: Location, *, k1: float = K1, b: float = B, lambda_: float = 1.0, gamma: float | None = None
     ) -> None:
         scoring = Scoring(k1=k1, b=b, lambda_=lambda_, gamma=gamma)
         self.index_dir = user_path(index_dir)
-        self.folder = IndexFolder(self.index_dir)
-        self.manifest, self.reader = self.folder.open()
-        settings = self.manifest.settings
-        self.analyzer = settings.checked_analyzer(self.index_dir)
-        self.num_docs = self.manifest.totals.documents
-        self.scoring = replace(scoring, scale=settings.scale, table_gamma=settings.gamma)
+        self.folder = IndexFolder(self.index_dir.absolute())
+        self._state = self._open(IndexFolder(self.index_dir), scoring)
 
-    def search(self, q: str, k: int = 10) -> list[Hit]:
-        """The best `k` hits, each with a `docid` and a `score`."""
-        return list(self.reader.search([self._terms(q)], self.scoring, _checked_hits(k))[0])
+    @property
+    def snapshot(self) -> IndexSnapshot:
+        return self._state.snapshot
+
+    @property
+    def manifest(self) -> Manifest:
+        return self.snapshot.manifest
+
+    @property
+    def analyzer(self) -> Analyzer:
+        return self._state.analyzer
+
+    @property
+    def scoring(self) -> Scoring:
+        return self._state.scoring
+
+    @property
+    def num_docs(self) -> int:
+        return self.manifest.totals.documents
+
+    def search(self, q: str, k: int = 10, *, only: Ids = None, exclude: Ids = None) -> list[Hit]:
+        """The best `k` hits among the ids `only`, if given, and not in `exclude`."""
+        state = self._state
+        return list(state.search([q], _checked_hits(k), state.filter.allowed(only, exclude))[0])
 
     def batch_search(
-        self, queries: Sequence[str], qids: Sequence[str], k: int = 10, threads: int | None = None
-    ) -> dict[str, Hits]:
-        """Each query's hits by its id. `threads` defaults to all cores."""
-        if isinstance(queries, str) or len(queries) != len(qids) or len(set(qids)) != len(qids):
-            raise InputError("batch_search takes a list of queries, and a list with a different id for each")
-        scoring = self.scoring
+        self, queries: Sequence[str] | Mapping[str, str], qids: Sequence[str] | None = None, k: int = 10,
+        threads: int | None = None, *, only: IdsByTopic = None, exclude: IdsByTopic = None,
+    ) -> dict[str, Hits]:  # fmt: skip
+        """Each query's hits by its id. `only` and `exclude` may be dicts of ids by topic. `threads` defaults to all."""
+        texts, qids = _topics(queries, qids)
+        state, k = self._state, _checked_hits(k)
         with Workers(threads) as workers:
-            # Calls are few enough to cost little, and short enough to keep every thread busy to the end.
-            size = min(_HITS_PER_CALL // _checked_hits(k), len(queries) // (8 * workers.count), _QUERIES_PER_CALL)
-            batches = batched(queries, max(size, 1))
-            results = workers.map_here(lambda batch: self.reader.search(map(self._terms, batch), scoring, k), batches)
+            if isinstance(only, Mapping) or isinstance(exclude, Mapping):
+                filters = zip(_for_each(qids, only), _for_each(qids, exclude), strict=True)
+                results = workers.map_here(
+                    lambda topic: state.search([topic[0]], k, state.filter.allowed(*topic[1])),
+                    zip(texts, filters, strict=True),
+                )
+            else:
+                # Calls are few enough to cost little, and short enough to keep every thread busy to the end.
+                size = max(min(_HITS_PER_CALL // k, len(texts) // (4 * workers.count), _QUERIES_PER_CALL), 1)
+                search = partial(state.search, k=k, allowed=state.filter.allowed(only, exclude))
+                results = workers.map_here(search, batched(texts, size))
         return dict(zip(qids, chain.from_iterable(results), strict=True))
 
     def lucene_query(self, text: str) -> Any:
         """A Lucene query that any searcher on this index ranks as `search` does."""
-        return self.reader.query(self._terms(text), self.scoring)
+        return lucene_query(self._state.terms(text), self.scoring)
 
     def doc(self, docid: str | int) -> Document | None:
         """A passage by its id, or by Lucene's number for it as in Pyserini. None if there is none."""
-        number = self.reader.find([docid])[0] if isinstance(docid, str) else docid
-        if not 0 <= number < self.num_docs:
-            return None
-        [name], [text] = self.reader.stored(number)
-        return Document(name, text)
+        if isinstance(docid, str):
+            return self.snapshot.documents([docid]).get(docid)
+        reader = self.snapshot.reader
+        found = reader.stored([int(docid)] if 0 <= docid < reader.max_doc else [])
+        return Document(found[0]) if found and found[0].docid is not None else None
+
+    def batch_doc(self, docids: Iterable[str], threads: int | None = None) -> dict[str, Document]:
+        """The passages that the index holds, by id. `threads` is Pyserini's, and changes nothing here."""
+        return self.snapshot.documents([docids] if isinstance(docids, str) else list(docids))
 
     def set_bm25(self, k1: float = K1, b: float = B) -> None:
-        self.scoring = replace(self.scoring, k1=k1, b=b)
+        self._state = self._state._replace(scoring=replace(self.scoring, k1=k1, b=b))
 
     def set_expansion(self, lambda_: float = 1.0, gamma: float | None = None) -> None:
-        self.scoring = replace(self.scoring, lambda_=lambda_, gamma=gamma)
+        self._state = self._state._replace(scoring=replace(self.scoring, lambda_=lambda_, gamma=gamma))
+
+    def refresh(self) -> bool:
+        """See what has since been appended, replaced or deleted. Returns whether anything had changed."""
+        has_changed = bool(self.snapshot.engine) and self.folder.read_manifest() != self.manifest
+        if has_changed:
+            self._state = self._open(self.folder, self.scoring)
+        return has_changed
 
     def close(self) -> None:
-        self.reader.close()
+        self.snapshot.close()
 
     def __enter__(self) -> Self:
         return self
@@ -98,10 +147,33 @@ class Searcher:
     def __exit__(self, *error: object) -> None:
         self.close()
 
-    def _terms(self, text: str) -> list[str]:
-        if not isinstance(text, str):
-            raise InputError(f"a query is a {type(text).__name__}; give it as a string")
-        return self.analyzer.terms(text)
+    def _open(self, folder: IndexFolder, scoring: Scoring) -> _SearchState:
+        snapshot = folder.open(self.reads_documents)
+        settings = snapshot.manifest.settings
+        scoring = replace(scoring, scale=settings.scale, table_gamma=settings.gamma)
+        source = partial(_document_of_hit, weakref.ref(snapshot), self.folder.path)
+        return _SearchState(snapshot, settings.checked_analyzer(folder.path), scoring, IdFilter(snapshot), source)
+
+
+def _document_of_hit(searched: weakref.ref[IndexSnapshot], path: Path, docid: str) -> Document | None:
+    """Hits must not keep an index open, so if their searcher is gone, it is opened again."""
+    snapshot = searched()
+    if snapshot is None or snapshot.is_closed:
+        snapshot = IndexFolder(path).open()
+    return snapshot.documents([docid]).get(docid)
+
+
+def _topics(queries: Any, qids: Any) -> tuple[Sequence[str], Sequence[str]]:
+    if isinstance(queries, Mapping) and qids is None:
+        return list(queries.values()), list(queries)
+    if isinstance(queries, str | Mapping) or qids is None or not len(queries) == len(qids) == len(set(qids)):
+        raise InputError("batch_search takes a dict of queries by id, or a list of queries and a list of different ids")
+    return queries, qids
+
+
+def _for_each(qids: Sequence[str], ids: IdsByTopic) -> list[Ids]:
+    """A topic that a dict leaves out is not filtered by it."""
+    return [ids.get(qid) for qid in qids] if isinstance(ids, Mapping) else [as_collection(ids)] * len(qids)
 
 
 def _checked_hits(k: int) -> int:

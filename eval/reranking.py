@@ -9,10 +9,11 @@ import numpy as np
 import count2query
 from count2query.cli.main import dispatch, guarded
 from count2query.inputs import runs
+from count2query.inputs.runs import Ranking, ranking_of
 from count2query.measures.scores import Judge
 from count2query.measures.significance import compare
 from count2query.reranking.passages import Passages
-from count2query.reranking.shortlist import Ranking, Shortlist, ranking_of, reranked
+from count2query.reranking.shortlist import Shortlist, reranked
 from eval.data import Data
 from eval.quality.lab import Lab, System, by_rank
 
@@ -22,7 +23,7 @@ _HITS_TO_TEACH = 8
 
 
 def experiment(data: Data, split: str, work: Path, training_pairs: int) -> None:
-    index = Lab(work).index(System(train={"method": "ranked"}, index={"store_text": True}), data, data)
+    index = Lab(work).index(System(index={"store_text": True}), data, data)
     topics, judge = data.topics(split), Judge(data.qrels(split), ["nDCG@10"])
     passages, stages = Passages(count2query.Searcher(index)), {}
 
@@ -50,13 +51,20 @@ def experiment(data: Data, split: str, work: Path, training_pairs: int) -> None:
         logits = pairs.scores(plain)
         seconds = time.perf_counter() - start
         row(f"{stage}, {MODEL}", ranking, logits)
-    full = count2query.Reranker(MODEL, precision="full")
-    queries, texts, _ = zip(*pairs.inputs(full.layout), strict=True)
+    queries, texts, _ = zip(*pairs.inputs(plain.layout), strict=True)
     start = time.perf_counter()
-    predicted = full.cross_encoder.predict(list(zip(queries, texts, strict=True)), activation_fn=lambda logit: logit)
+    row("the same, --precision int8", ranking, count2query.Reranker(MODEL, precision="int8").score(queries, texts))
+    int8_seconds, peer = time.perf_counter() - start, count2query.Reranker(MODEL).cross_encoder
+    start = time.perf_counter()
+    predicted = peer.predict(list(zip(queries, texts, strict=True)), activation_fn=lambda logit: logit)
     peer_seconds = time.perf_counter() - start
     row("the same, by CrossEncoder.predict", ranking, predicted)
-    gap = np.abs(full.score(queries[::10], texts[::10]) - predicted[::10]).max()
+    print(
+        f"\n{len(texts) / seconds:.0f} pairs/s, {peer_seconds / seconds:.2f}x CrossEncoder.predict and within "
+        f"{np.abs(logits - predicted).max():.1g} of it; {peer_seconds / int8_seconds:.2f}x in int8\n"
+    )
+    if not training_pairs:
+        return
 
     taught = list(data.topics("train").items())
     taught = taught[:: max(len(taught) * _HITS_TO_TEACH // training_pairs, 1)]
@@ -88,17 +96,13 @@ def experiment(data: Data, split: str, work: Path, training_pairs: int) -> None:
     )
     twin = row("its twin, no score", ranking, pairs.scores(count2query.Reranker(work / "twin")))
     print(f"\nagainst a constant: p {compare(constant, true).p:.2g}; against the twin: p {compare(twin, true).p:.2g}")
-    print(
-        f"{len(texts) / seconds:.0f} pairs/s, {peer_seconds / seconds:.2f}x CrossEncoder.predict; "
-        f"at full precision within {gap:.1g} of it"
-    )
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser("python -m eval.reranking", description=__doc__)
     parser.add_argument("data", type=Data)
     parser.add_argument("--split", default="dl19")
-    parser.add_argument("--training-pairs", type=int, default=2000)
+    parser.add_argument("--training-pairs", type=int, default=2000, help="0 leaves the fine-tuning out")
     parser.add_argument("--work", type=Path, default=Path("runs/quality"), help="default: %(default)s")
     options = parser.parse_args()
     raise SystemExit(guarded(lambda: experiment(**vars(options))))

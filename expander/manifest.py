@@ -1,6 +1,6 @@
 """What a folder of shards, or an index, says of itself. It is written last, so it marks a whole folder."""
 
-from dataclasses import asdict, astuple, dataclass
+from dataclasses import asdict, astuple, dataclass, fields
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +9,6 @@ from expander.analysis import registry as analyzers
 from expander.analysis.analyzer import Analyzer
 from expander.errors import InputError
 
-FORMAT_VERSION = 1
 INDEX_MANIFEST = "count2query.json"
 SHARDS_MANIFEST = "manifest.json"
 EMPTY_PASSAGES = "empty.ndjson"  # beside the shards: the documents that they leave out
@@ -49,6 +48,10 @@ class ExpansionSettings:
     gamma: float
     m: int
     store_text: bool
+    # Only an index may have these.
+    store_raw: bool = False
+    passage_words: int = 0  # or 0 if documents are not cut
+    passage_overlap: int = 0
 
     def checked_analyzer(self, place: Path) -> Analyzer:
         """The analyzer, provided that it still does what it did when the documents went through it."""
@@ -68,20 +71,25 @@ class Manifest:
     settings: ExpansionSettings
     totals: Totals
     files: dict[str, dict[str, int]]
+    format_version: int
 
     def write(self, path: Path) -> None:
-        content = {"format_version": FORMAT_VERSION, **asdict(self)}
+        content: dict[str, Any] = {"format_version": self.format_version, **asdict(self)}
+        for field in fields(self.settings):  # so that shards keep to the keys of their format
+            if content["settings"][field.name] == field.default:
+                del content["settings"][field.name]
         json_files.write_object(path, {**content, "sha256": json_files.digest(content)})
 
     @classmethod
-    def read(cls, path: Path, made_by: str) -> "Manifest":
+    def read(cls, path: Path, newest_version: int, made_by: str) -> "Manifest":
         if not path.is_file():
             found = f"holds no {path.name}" if path.parent.is_dir() else "no such folder"
             raise InputError(f"{path.parent}: {found}; give a folder made by `{made_by}`")
         cure = f"copy the folder again, or run `{made_by}` again"
         content = json_files.read_object(path, cure)
         with json_files.reading(path, cure):
-            json_files.check_version(path, content["format_version"], FORMAT_VERSION)
+            json_files.check_version(path, content["format_version"], newest_version)
             if content.pop("sha256") != json_files.digest(content):
                 raise InputError(f"{path}: was edited (its checksum differs); {cure}")
-            return cls(ExpansionSettings(**content["settings"]), Totals(**content["totals"]), content["files"])
+            settings, totals = ExpansionSettings(**content["settings"]), Totals(**content["totals"])
+            return cls(settings, totals, content["files"], content["format_version"])

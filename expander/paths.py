@@ -1,6 +1,7 @@
-"""Paths as users type them."""
+"""Paths as users type them, and a second name for a file."""
 
 import os
+import shutil
 from pathlib import Path
 
 from expander.errors import InputError
@@ -13,3 +14,11 @@ def user_path(location: Location) -> Path:
     if "\0" in os.fspath(location):
         raise InputError(f"{location!r}: holds a zero byte, which no path can; check the path")
     return Path(os.path.expanduser(location))
+
+
+def link(source: Path, target: Path) -> None:
+    """Give a finished file a second name, or copy it where the disk has no hard links."""
+    try:
+        target.hardlink_to(source)
+    except OSError:
+        shutil.copyfile(source, target)

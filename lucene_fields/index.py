@@ -1,23 +1,46 @@
-"""The one owner of an index folder: Lucene's files, the manifest that lists them, and a copy of the table."""
+"""The one owner of an index folder: Lucene's files, the posting files, their manifest, and a copy of the table."""
 
+import logging
 import re
+import shutil
+import tempfile
 from collections.abc import Sequence
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from expander.errors import InputError
 from expander.manifest import INDEX_MANIFEST, TABLE_FOLDER, ExpansionSettings, Manifest, Totals
+from expander.paths import link
+from lucene_fields import checksums, conversion
+from lucene_fields.passage_ids import passages_of
 from lucene_fields.reader import IndexReader
 from lucene_fields.runtime import jvm
 from lucene_fields.runtime.exceptions import DAMAGED
+from lucene_fields.search import layout, rewriting
+from lucene_fields.search.engine import Engine
+from lucene_fields.search.mapping import MappedFiles
+from lucene_fields.snapshot import IndexSnapshot
 
+FORMAT_VERSION = 2
 MAX_DOCUMENTS = 2**31 - 129  # Lucene's limit for one index
 LUCENE_FILE_PATTERN = r"_[0-9a-z]+(_\w+)?\.\w+|segments_\w+"
+_POSTING_FILE_PATTERN = rf"[0-9]+{re.escape(layout.SUFFIX)}"
+_DATA_FILE_PATTERN = f"{LUCENE_FILE_PATTERN}|{_POSTING_FILE_PATTERN}"
 # Of all that an index folder may hold, besides its table.
-FILE_PATTERN = rf"{re.escape(INDEX_MANIFEST)}|write\.lock|{LUCENE_FILE_PATTERN}"
+FILE_PATTERN = rf"{re.escape(INDEX_MANIFEST)}|write\.lock|{_DATA_FILE_PATTERN}"
+_SLOW_TO_CONVERT = 50_000  # documents
+log = logging.getLogger("count2query")
 # The settings that an append must share with the index, and what users call them.
-_FIXED_SETTINGS = {"analyzer": "analyzer", "table": "table", "m": "--m", "store_text": "--store-text"}
+_FIXED_SETTINGS = {
+    "analyzer": "analyzer",
+    "table": "table",
+    "m": "--m",
+    "store_raw": "--store-raw",
+    "store_text": "--store-text",
+    "passage_words": "--passage-words",
+    "passage_overlap": "--passage-overlap",
+}
 
 
 @dataclass(frozen=True)
@@ -44,24 +67,28 @@ class IndexFolder:
         return sum(path.stat().st_size for path in self.path.rglob("*") if path.is_file())
 
     def read_manifest(self) -> Manifest:
-        return Manifest.read(self.path / INDEX_MANIFEST, made_by="count2query index")
+        return Manifest.read(self.path / INDEX_MANIFEST, FORMAT_VERSION, made_by="count2query index")
 
-    def open(self) -> tuple[Manifest, IndexReader]:
-        """The manifest and the Lucene index that it describes, even while a new index is switched in."""
+    def open(self, with_documents: bool = True) -> IndexSnapshot:
+        """The manifest and the files that it describes, even while a new index is switched in.
+
+        Without its documents, an index of today's format starts no JVM.
+        """
         while True:
             manifest = self.read_manifest()
             try:
-                reader = self._open_as_listed(manifest)
+                snapshot = self._open_as_listed(manifest, with_documents)
             except (InputError, FileNotFoundError):
                 if self.read_manifest() == manifest:
                     raise
                 continue
             if self.read_manifest() == manifest:
-                return manifest, reader
-            reader.close()
+                return snapshot
 
     def check_appendable(self, settings: ExpansionSettings) -> None:
-        own = self.read_manifest().settings
+        manifest = self.read_manifest()
+        self.check_files(manifest)
+        own = manifest.settings
         own.checked_analyzer(self.path)
         for name, called in _FIXED_SETTINGS.items():
             if getattr(own, name) != getattr(settings, name):
@@ -69,33 +96,79 @@ class IndexFolder:
                     f"{self.path}: was built with another {called}; append with the same, or build it again"
                 )
 
-    def write(self, new: NewSegments, base: "IndexFolder | None" = None, replaced_ids: Sequence[str] = ()) -> None:
-        """Make this an index of the documents in `base`, less those with `replaced_ids`, and then the `new` ones.
+    def write(self, new: NewSegments, base: "IndexFolder | None" = None, dropped_ids: Sequence[str] = ()) -> None:
+        """Make this an index of the documents in `base`, less those with `dropped_ids`, and then the `new` ones.
 
-        The caller has put the table here, and holds the lock on `base`.
+        The caller has put the table here, and holds the lock on `base`, which has all those ids.
         """
         before = base.read_manifest().totals if base else Totals()
-        expected = before.documents - len(replaced_ids) + new.totals.documents
+        expected = before.documents - len(dropped_ids) + new.totals.documents
         check_fits(expected)
-        join_segments([base.path, *new.folders] if base else new.folders, self.path, replaced_ids)
-        with closing(IndexReader(self.path)) as reader:
-            totals = replace(reader.totals(), empty=before.empty + new.totals.empty)
-        if totals.documents != expected:
-            raise InputError(f"Lucene holds {totals.documents:,} passages of {expected:,}; run the command again")
-        Manifest(new.settings, totals, self._lucene_files()).write(self.path / INDEX_MANIFEST)
+        with tempfile.TemporaryDirectory(dir=self.path) as name:
+            scratch = Path(name)
+            kept = rewriting.without(base.posting_files(scratch), dropped_ids, scratch) if base else []
+            added = [path for folder in new.folders for path in _posting_files_in(folder)]
+            for number, path in enumerate(rewriting.with_few_small([*kept, *added], scratch)):
+                link(path, self.path / f"{number}{layout.SUFFIX}")
 
-    def _open_as_listed(self, manifest: Manifest) -> IndexReader:
-        listed, found = manifest.files, self._lucene_files()
+        written = MappedFiles.open(_posting_files_in(self.path))
+        body_postings, exp_postings = written.total("body_postings"), written.total("exp_postings")
+        totals = Totals(written.total("documents"), before.empty + new.totals.empty, body_postings, exp_postings)
+        sources = [base.path, *new.folders] if base else new.folders
+        in_lucene = join_segments(sources, self.path, dropped_ids, written.total("tokens"))
+        if not in_lucene == totals.documents == expected:
+            raise InputError(f"Lucene holds {in_lucene:,} passages of {expected:,}; run the command again")
+        Manifest(new.settings, totals, self._files(), FORMAT_VERSION).write(self.path / INDEX_MANIFEST)
+
+    def write_without(self, base: "IndexFolder", dropped_ids: Sequence[str]) -> None:
+        """`write`, with no new document. The table is copied here too."""
+        manifest = base.read_manifest()
+        base.check_files(manifest)
+        if base.table.is_dir():
+            shutil.copytree(base.table, self.table, copy_function=shutil.copyfile)
+        self.write(NewSegments((), manifest.settings, Totals()), base, dropped_ids)
+
+    def posting_files(self, scratch: Path) -> list[Path]:
+        """An index of version 1 has none, so they are made in `scratch`."""
+        if self.read_manifest().format_version == 1:
+            return conversion.write_posting_files(IndexReader(self.path), scratch)
+        return _posting_files_in(self.path)
+
+    def check_files(self, manifest: Manifest) -> None:
+        listed, found = manifest.files, self._files()
+        if any(name.startswith("segments_") for name in found.keys() - listed.keys()):
+            raise InputError(
+                f"{self.path}: another program, such as Pyserini's own indexer, has changed it, and what that added "
+                "has other terms and no expansions; build it again, and add passages with `count2query index --append`"
+            )
         for name in sorted(listed.keys() | found.keys()):
             if name not in found or name not in listed or found[name]["bytes"] != listed[name]["bytes"]:
                 raise InputError(f"{self.path / name}: was removed, added or cut short; {DAMAGED}")
-        reader = IndexReader(self.path)
-        if found != listed:  # copied or edited; reading every byte is only worth it then
-            reader.check_integrity()
-        return reader
+            # Reading every byte is only worth it for a file that was copied or edited.
+            if found[name] != listed[name] and not checksums.is_whole(self.path / name):
+                raise InputError(f"{self.path / name}: its checksum differs; {DAMAGED}")
 
-    def _lucene_files(self) -> dict[str, dict[str, int]]:
-        paths = [path for path in sorted(self.path.iterdir()) if re.fullmatch(LUCENE_FILE_PATTERN, path.name)]
+    def passages_by_id(self, ids: Sequence[str]) -> dict[str, list[str]]:
+        """What the index holds under each id: that passage, those that the document was cut into, or none."""
+        manifest = self.read_manifest()
+        self.check_files(manifest)
+        with closing(IndexReader(self.path)) as reader:
+            if manifest.settings.passage_words:
+                return passages_of(ids, reader.find)
+            return {docid: [docid] if doc >= 0 else [] for docid, doc in zip(ids, reader.find(ids), strict=True)}
+
+    def _open_as_listed(self, manifest: Manifest, with_documents: bool) -> IndexSnapshot:
+        self.check_files(manifest)
+        reader = IndexReader(self.path) if with_documents and manifest.settings.store_text else None
+        if manifest.format_version > 1:
+            return IndexSnapshot(self.path, manifest, Engine(_posting_files_in(self.path)), reader)
+        if manifest.totals.documents >= _SLOW_TO_CONVERT:
+            log.warning("%s: has an older format, and is slow to open; run `count2query upgrade` on it once", self.path)
+        with tempfile.TemporaryDirectory() as scratch:  # files that are mapped outlive their names
+            return IndexSnapshot(self.path, manifest, Engine(self.posting_files(Path(scratch))), reader)
+
+    def _files(self) -> dict[str, dict[str, int]]:
+        paths = [path for path in sorted(self.path.iterdir()) if re.fullmatch(_DATA_FILE_PATTERN, path.name)]
         stats = {path.name: path.stat() for path in paths}
         return {name: {"bytes": stat.st_size, "modified": stat.st_mtime_ns} for name, stat in stats.items()}
 
@@ -105,8 +178,16 @@ def check_fits(documents: int) -> None:
         raise InputError(f"the passages are more than one Lucene index holds ({MAX_DOCUMENTS:,}); split the collection")
 
 
-def join_segments(sources: Sequence[Path], folder: Path, dropped_ids: Sequence[str] = ()) -> None:
-    """Make one Lucene index of `sources`, without the first one's documents that have `dropped_ids`."""
+def join_segments(sources: Sequence[Path], folder: Path, dropped_ids: Sequence[str], tokens: int) -> int:
+    """Make one Lucene index of `sources`, without the first one's documents that have `dropped_ids`.
+
+    The rest have so many `tokens`. Returns their number.
+    """
     paths = [jvm.path(source) for source in sources if any(source.iterdir())]
     with jvm.translating(folder):
-        jvm.gateway().join(paths, "\n".join(dropped_ids), jvm.path(folder))
+        return jvm.gateway().join(paths, "\n".join(dropped_ids), tokens, jvm.path(folder))
+
+
+def _posting_files_in(folder: Path) -> list[Path]:
+    paths = [path for path in folder.iterdir() if re.fullmatch(_POSTING_FILE_PATTERN, path.name)]
+    return sorted(paths, key=lambda path: int(path.stem))

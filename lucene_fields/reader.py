@@ -1,35 +1,28 @@
-"""Search a Lucene index with finished terms."""
+"""Read an index's Lucene files: stored documents, and what explains a score."""
 
-import itertools
 import os
-import struct
 import weakref
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from itertools import batched
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from expander.analysis.analyzer import encodable
 from expander.errors import InputError
-from expander.manifest import Totals
-from lucene_fields.hits import Hits
+from expander.kernels.arrays import Array, Ragged
+from lucene_fields.documents import StoredFields
+from lucene_fields.postings import fit
 from lucene_fields.runtime import jvm
 from lucene_fields.scoring import Scoring
 
 BODY, EXP = "contents", "exp"
-_MAX_INT = 2**31 - 1
-
-
-class SegmentScores(NamedTuple):
-    ids: list[str]
-    terms: list[str]
-    postings: NDArray[Any]  # records of `doc` and `term`, which are indices into those two, and `score`
+_CHARACTERS_AT_ONCE = 1 << 20
 
 
 class _OpenIndex:
-    """Java's index. It is closed when the last reference goes, so a search that is running keeps it open."""
+    """Java's index. It is closed when the last reference goes, so a call that is running keeps it open."""
 
     def __init__(self, folder: Path) -> None:
         self.java = jvm.gateway().open(jvm.path(folder))
@@ -42,59 +35,66 @@ def _close(java: Any, process: int) -> None:
 
 
 class IndexReader:
-    """Threads may share one. One that is dropped without `close` is closed then."""
+    """Threads may share one. One that is dropped without `close` is closed then. Documents have Lucene's numbers."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         with jvm.translating(folder):
             self._gateway = jvm.gateway()
             self._index: _OpenIndex | None = _OpenIndex(folder)
+        self.max_doc: int = self._call(self._gateway.maxDoc)  # deleted documents keep their numbers for a while
 
-    def check_integrity(self) -> None:
-        self._call(self._gateway.checkIntegrity)
-
-    def totals(self) -> Totals:
-        documents, body_postings, exp_postings = self._call(self._gateway.counts)
-        return Totals(documents, 0, body_postings, exp_postings)
+    def counts(self) -> tuple[int, int]:
+        """The documents, and the tokens of their bodies."""
+        documents, tokens = self._call(self._gateway.counts)
+        return documents, tokens
 
     def find(self, ids: Sequence[str]) -> list[int]:
-        """Lucene's number for each id, or -1."""
+        """The number of each id's document, or -1."""
         return list(self._call(self._gateway.find, _lines(ids)))[: len(ids)]
 
-    def stored(self, first: int, count: int = 1) -> tuple[list[str], list[Any]]:
-        """The ids of a range of documents, and their texts, which are None unless they were stored."""
-        values = self._call(self._gateway.stored, first, count)
-        return values[::2], values[1::2]
+    def ids(self, docs: range) -> list[str]:
+        return self._call(self._gateway.ids, docs.start, docs.stop).split("\n")
 
-    def frequencies(self, field: str, terms: Sequence[str], number: int) -> list[int]:
-        return list(self._call(self._gateway.frequencies, field, " ".join(terms), number))[: len(terms)]
+    def stored(self, docs: Sequence[int]) -> list[StoredFields]:
+        values = self._call(self._gateway.stored, list(docs)) if docs else []
+        return list(map(StoredFields._make, batched(values, len(StoredFields._fields))))
 
-    def field_scores(self, term: str, count: int, scoring: Scoring, number: int) -> tuple[float, float]:
+    def all_stored(self) -> Iterator[list[StoredFields]]:
+        """In batches, without the deleted documents."""
+        first, size = 0, 1
+        while first < self.max_doc:
+            batch = self.stored(range(first, min(first + size, self.max_doc)))
+            # So that a batch of books is not as many as one of passages.
+            characters = sum(len(field or "") for fields in batch for field in fields) + len(batch)
+            first, size = first + size, min(_CHARACTERS_AT_ONCE * size // characters + 1, 2 * size)
+            if live := [fields for fields in batch if fields.docid is not None]:
+                yield live
+
+    def postings_of(self, term: str) -> tuple[Array, Array]:
+        """The documents whose bodies hold a term, and how often."""
+        found = self._call(self._gateway.postings, encodable(fit(term)))
+        pairs = np.frombuffer(found.tostring() if len(found) else b"", "<i4")
+        return pairs[::2], pairs[1::2]
+
+    def dump_postings(self, field: str, docs: range, scratch: Path) -> tuple[list[str], Ragged]:
+        """The terms of some documents, and each one's entries: a place in `docs` above a frequency."""
+        terms = self._call(self._gateway.dump, field, docs.start, docs.stop, jvm.path(scratch)).split("\n")[:-1]
+        entries, offsets = np.split(np.fromfile(scratch, "<i8"), [-len(terms) - 1])
+        scratch.unlink()
+        return terms, Ragged(entries, offsets)
+
+    def frequencies(self, field: str, terms: Sequence[str], doc: int) -> list[int]:
+        return list(self._call(self._gateway.frequencies, field, _term_lines(terms), doc))[: len(terms)]
+
+    def field_scores(self, term: str, count: int, scoring: Scoring, doc: int) -> tuple[float, float]:
         """What the body and `exp` add to a document's score, for a term that the query has `count` times."""
-        body, exp = self._call(self._gateway.fieldScores, term, count, scoring.similarity, number)
+        body, exp = self._call(self._gateway.fieldScores, fit(term), count, scoring.similarity, doc)
         return body, exp
-
-    def segment_scores(self, scoring: Scoring, scratch: Path) -> Iterator[SegmentScores]:
-        for segment in itertools.count():
-            names = self._call(self._gateway.dump, segment, scoring.similarity, jvm.path(scratch))
-            if names is None:
-                return
-            terms, ids = names.split("\n")
-            postings = np.fromfile(scratch, [("doc", ">i4"), ("term", ">i4"), ("score", ">f4")])
-            yield SegmentScores(ids.split(" "), terms.split(" "), postings)
 
     def stock_scores(self, query: str, ids: Sequence[str], k1: float, b: float) -> list[float]:
         """For an index from `stock.building`."""
         return list(self._call(self._gateway.stockScores, encodable(query), _lines(ids), k1, b))[: len(ids)]
-
-    def search(self, queries: Iterable[Sequence[str]], scoring: Scoring, k: int) -> list[Hits]:
-        """One query or more, on this thread and without the GIL."""
-        lines = "\n".join(map(" ".join, queries))
-        answer = self._call(self._gateway.search, lines, scoring.similarity, min(k, _MAX_INT)).tostring()
-        return list(_unpack(answer))
-
-    def query(self, terms: Sequence[str], scoring: Scoring) -> Any:
-        return jvm.gateway().query(" ".join(terms), scoring.similarity)
 
     def close(self) -> None:
         self._index = None
@@ -107,15 +107,13 @@ class IndexReader:
             return method(index.java, *arguments)
 
 
+def lucene_query(terms: Sequence[str], scoring: Scoring) -> Any:
+    return jvm.gateway().query(_term_lines(terms), scoring.similarity)
+
+
+def _term_lines(terms: Sequence[str]) -> str:
+    return "\n".join(map(fit, terms))
+
+
 def _lines(ids: Sequence[str]) -> str:
     return encodable("\n".join(docid.replace("\n", " ") for docid in ids))
-
-
-def _unpack(answer: bytes) -> Iterator[Hits]:
-    """See HitList.pack for the layout."""
-    at = 0
-    while at < len(answer):
-        count, id_bytes = struct.unpack_from("<ii", answer, at)
-        ids_start = at + 8 + 4 * count
-        yield Hits(answer[ids_start : ids_start + id_bytes], np.frombuffer(answer, "<f4", count, at + 8))
-        at = ids_start + id_bytes

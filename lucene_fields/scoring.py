@@ -36,7 +36,11 @@ class Scoring:
             return self.gamma
         return self.table_gamma if self.lambda_ else 1.0
 
+    @property
+    def values(self) -> tuple[float, float, float, float]:
+        """k1, b, gamma, and the frequency that a byte of 255 stands for."""
+        return float(self.k1), float(self.b), float(self.body_weight), float(self.lambda_ * self.scale)
+
     @cached_property
     def similarity(self) -> Any:
-        values = self.k1, self.b, self.body_weight, self.lambda_ * self.scale
-        return jvm.gateway().similarity(*map(float, values))
+        return jvm.gateway().similarity(*self.values)

@@ -1,4 +1,4 @@
-"""Write expanded documents as Lucene segments. `IndexFolder` then joins folders of these into an index."""
+"""Write expanded documents as Lucene segments, each with its posting file. `IndexFolder` joins folders of these."""
 
 from collections.abc import Iterable, Iterator
 from itertools import chain
@@ -6,52 +6,64 @@ from pathlib import Path
 
 import numpy as np
 
+from expander.bm25 import norms_of
 from expander.expansion.quantising import QuantisedBatch
 from expander.kernels.arrays import Ragged, pack
-from lucene_fields import inversion
-from lucene_fields.inversion import FieldBatch
+from lucene_fields.postings import SegmentDocuments, invert
 from lucene_fields.runtime import jvm
+from lucene_fields.search import layout
+from lucene_fields.search.writing import write_posting_file
 
 # What a segment takes while it is written. Each token and character is held about three times on its way.
 _BYTES_PER_TOKEN, _BYTES_PER_CHARACTER, _BYTES_PER_DOCUMENT = 12, 4, 100
-# 400 MiB. Even the shortest documents then stay far below the number that a segment can hold.
-_MAX_SEGMENT_BYTES = _BYTES_PER_DOCUMENT * inversion.MAX_SEGMENT_DOCUMENTS // 4
+_MAX_SEGMENT_BYTES = 400 << 20
+
+
+def prepare() -> None:
+    """Report a missing JDK before any work, and let Java load its indexer while Python gets the table."""
+    jvm.gateway().loadIndexerInBackground()
 
 
 def write_segments(batches: Iterable[QuantisedBatch], folder: Path, threads: int) -> None:
     """Into a new folder, which stays empty if there is no document. So many `threads` share Java's heap."""
     folder.mkdir()
     room = min(jvm.gateway().heapBytes() // (4 * threads), _MAX_SEGMENT_BYTES)
-    for segment in _group_into_segments(batches, room):
-        _write_segment(segment, folder)
+    for number, segment in enumerate(_group_into_segments(batches, room)):
+        _write_segment(segment, folder, number)
 
 
 def _group_into_segments(batches: Iterable[QuantisedBatch], room: int) -> Iterator[list[QuantisedBatch]]:
-    """Runs of batches that share a vocabulary and end once they pass `room` bytes. Each is emptied for the next."""
+    """Runs of batches that share a vocabulary and end once they pass `room` bytes."""
     segment: list[QuantisedBatch] = []
-    size = 0
+    size = documents = 0
     for batch in filter(lambda batch: batch.ids, batches):
-        if segment and (size > room or batch.vocabulary is not segment[0].vocabulary):
+        is_full = size > room or documents + len(batch.ids) > layout.MAX_DOCUMENTS
+        if segment and (is_full or batch.vocabulary is not segment[0].vocabulary):
             yield segment
-            segment.clear()
-            size = 0
+            segment, size, documents = [], 0, 0
         segment.append(batch)
+        documents += len(batch.ids)
         size += _BYTES_PER_DOCUMENT * len(batch.ids)
         size += _BYTES_PER_TOKEN * (len(batch.bodies.values) + len(batch.exp_terms.values))
-        size += _BYTES_PER_CHARACTER * sum(map(len, chain(batch.ids, batch.texts)))
+        size += _BYTES_PER_CHARACTER * sum(map(len, chain(batch.ids, batch.texts, batch.records)))
     if segment:
         yield segment
 
 
-def _write_segment(batches: list[QuantisedBatch], folder: Path) -> None:
-    vocabulary = batches[0].vocabulary
-    ids = _for_java(pack([docid for batch in batches for docid in batch.ids]))
+def _write_segment(batches: list[QuantisedBatch], folder: Path, number: int) -> None:
+    """`batches` is emptied, to free its memory."""
+    documents = SegmentDocuments.of(batches)
     texts = _for_java(pack([text for batch in batches for text in batch.texts]))
-    terms = _for_java(vocabulary.spellings)
-    lengths = np.concatenate([np.column_stack([batch.bodies.lengths, batch.exp_terms.lengths]) for batch in batches])
-    body = inversion.invert([FieldBatch(batch.bodies) for batch in batches], vocabulary.size)
-    exp = inversion.invert([FieldBatch(batch.exp_terms, batch.exp_bytes) for batch in batches], vocabulary.size)
-    arrays = ids, texts, terms, lengths.astype(np.int32).tobytes(), body, exp
+    records = _for_java(pack([record for batch in batches for record in batch.records]))
+    has_exp = np.concatenate([batch.exp_terms.lengths > 0 for batch in batches])
+    batches.clear()
+    write_posting_file(documents, folder / f"{number}{layout.SUFFIX}")
+
+    entries = bytearray(documents.entries.values.nbytes)  # a bytearray is what pyjnius passes on fastest
+    lists = invert(documents.entries, documents.terms.rows, into=np.frombuffer(entries, np.int64))
+    ids, terms, norms = _for_java(documents.ids), _for_java(documents.terms), norms_of(documents.lengths)
+    del documents
+    arrays = ids, texts, records, norms.tobytes(), has_exp.tobytes(), terms, lists.offsets.tobytes(), entries
     with jvm.translating(folder):
         jvm.gateway().checkRoom(sum(map(len, arrays)))
         jvm.gateway().addSegment(jvm.path(folder), *arrays, pass_by_reference=False)

@@ -9,6 +9,11 @@ from count2query.execution import parts
 from tests.support import DEMO, random_pairs
 
 
+def pytest_make_parametrize_id(val, argname):
+    """Packed bytes hold the time, and the processes that share the tests must agree on their names."""
+    return argname if isinstance(val, bytes) else None
+
+
 @pytest.fixture(autouse=True)
 def in_scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

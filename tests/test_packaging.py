@@ -17,4 +17,4 @@ def test_an_installed_wheel_runs_the_whole_job(tmp_path):
     installed = {"PYTHONPATH": str(tmp_path / "site"), "XDG_CACHE_HOME": str(tmp_path / "cache")}
     home = process(sys.executable, "-c", "import lucene_fields; print(lucene_fields.__file__)", env=installed)
     assert home.stdout.startswith(str(tmp_path / "site"))
-    assert "expanded.run" in process("site/bin/count2query", "demo", env=installed, check=True).stdout.split("$")[-1]
+    assert "labels.run" in process("site/bin/count2query", "demo", env=installed, check=True).stdout.split("$")[-1]

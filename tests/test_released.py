@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from count2query import Searcher
-from tests.support import DATA, write_tsv
+from count2query import Searcher, delete
+from tests.support import DATA, snapshot, write_tsv
 
 RELEASED = DATA.parent / "released"
 pytestmark = pytest.mark.real_data
@@ -66,3 +66,26 @@ def test_appending_to_a_stored_index_scores_as_one_build(commit, method, cli):
     assert run_of(cli, f"{method}-index") == run_of(cli, "whole") != Path(f"{method}.run").read_text()
     with Searcher(f"{method}-index") as searcher:
         assert searcher.search("quinces")[0].docid == "new2"
+
+
+@pytest.mark.parametrize(("commit", "method"), INDEXES)
+def test_an_upgraded_index_gives_its_stored_run_and_a_search_changes_nothing(commit, method, cli):
+    copy_here(commit)
+    index = Path(f"{method}-index")
+    before = snapshot(index)
+    run_of(cli, index)
+    assert snapshot(index) == before
+    assert "upgraded" in cli(f"upgrade --index {index}").out
+    assert "up to date" in cli(f"upgrade --index {index}").out
+    assert Searcher(index).manifest.format_version == 2
+    assert run_of(cli, index) == Path(f"{method}.run").read_text()
+
+
+@pytest.mark.parametrize(("commit", "method"), INDEXES)
+def test_deleting_from_a_stored_index_scores_as_a_fresh_build(commit, method, cli):
+    copy_here(commit)
+    first, *rest = Path("collection.tsv").read_text().splitlines(True)
+    Path("rest.tsv").write_text("".join(rest))
+    assert delete(f"{method}-index", [first.split()[0]]) == 1
+    cli(f"index --collection rest.tsv --table {method}-table --index fresh")
+    assert run_of(cli, f"{method}-index") == run_of(cli, "fresh")

@@ -1,50 +1,99 @@
-"""Make a stock `LuceneSearcher` right on a count2query index."""
+"""Make Pyserini's `LuceneSearcher` and `LuceneIndexReader` right on a count2query index.
 
-from collections.abc import Sequence
+Each public method is replaced, known to be right as it is, or refused. So one that a later Pyserini adds is refused.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import Any, NoReturn
+from typing import Any
 
+from count2query.adapters.pyserini_reader import RIGHT_IN_READER, ReaderMethods, refuse
 from count2query.searcher import Searcher
 from expander.errors import InputError
 
-# Each of these would be ignored, or would use Anserini's analyzer and leave out `exp`.
-_UNSUPPORTED = ("set_analyzer", "set_language", "set_qld", "set_rm3", "set_rocchio")
+_RIGHT_IN_BOTH = {"from_prebuilt_index", "list_prebuilt_indexes", "doc"}
+# `search` and `batch_search` only hand on to the raw ones, since relevance feedback is refused.
+_RIGHT_IN_SEARCHER = {"search", "batch_search", "batch_doc", "is_using_rm3", "is_using_rocchio"}
+_RIGHT_IN_SEARCHER |= {"unset_rm3", "unset_rocchio"}
 
 
-def adapt[S](searcher: S, **scoring: Any) -> S:
-    """Have `search` and `batch_search` take plain text as `Searcher` does. `scoring` is `Searcher`'s keywords.
+def adapt[S](stock: S, **scoring: Any) -> S:
+    """Have a searcher or a reader analyse and score as `Searcher` does. `scoring` is `Searcher`'s keywords.
 
     The object stays Pyserini's, and so do its hits. `Searcher` itself is much faster.
     """
-    stock: Any = searcher
-    if stock.is_using_rm3() or stock.is_using_rocchio():
-        _refuse("relevance feedback")
-    similarity = stock.get_similarity()
-    if not similarity.toString().startswith("BM25"):
-        _refuse("a similarity other than BM25")
+    if hasattr(stock, "search_raw"):
+        _adapt_searcher(stock, scoring)
+    elif hasattr(stock, "get_term_counts"):
+        _adapt_reader(stock, Searcher(_folder_of(stock), **scoring))
+    else:
+        raise InputError(f"adapt was given a {type(stock).__name__}; give a LuceneSearcher or a LuceneIndexReader")
+    return stock
+
+
+def _adapt_searcher(stock: Any, scoring: Mapping[str, Any]) -> None:
     from jnius import cast
 
+    if stock.is_using_rm3() or stock.is_using_rocchio():
+        refuse("relevance feedback")
+    similarity = type(stock).get_similarity(stock)
+    if not similarity.toString().startswith("BM25"):
+        refuse("a similarity other than BM25")
     bm25 = cast("org.apache.lucene.search.similarities.BM25Similarity", similarity)
     ours = Searcher(stock.index_dir, **{"k1": bm25.getK1(), "b": bm25.getB(), **scoring})
-    stock_search, stock_close = partial(type(stock).search, stock), stock.close
 
-    def search(q: Any, k: int = 10, query_generator: Any = None, fields: Any = None, **options: Any) -> Any:
+    def search_raw(
+        q: Any, k: int = 10, query_generator: Any = None, fields: Any = None, *more: Any, **options: Any
+    ) -> Any:
         if query_generator or fields:
-            _refuse("a query generator or field weights")
-        return stock_search(ours.lucene_query(q) if isinstance(q, str) else q, k, **options)
+            refuse("a query generator or field weights")
+        if not isinstance(q, str) and not q.toString().startswith("expanded("):
+            refuse("a Lucene query that `lucene_query` did not make")
+        query = ours.lucene_query(q) if isinstance(q, str) else q
+        return type(stock).search_raw(stock, query, k, None, {}, *more, **options)
 
-    def batch_search(queries: Sequence[str], qids: Sequence[str], k: int = 10, threads: int = 1, **options: Any) -> Any:
-        return {qid: search(query, k, **options) for qid, query in zip(qids, queries, strict=True)}
+    def batch_search_raw(
+        queries: Sequence[str], qids: Sequence[str], k: int = 10, threads: int = 1, *more: Any, **options: Any
+    ) -> dict[str, Any]:
+        return {qid: search_raw(query, k, *more, **options) for qid, query in zip(qids, queries, strict=True)}
 
     def close() -> None:
         ours.close()
-        stock_close()
+        type(stock).close(stock)
 
-    stock.search, stock.batch_search, stock.set_bm25, stock.close = search, batch_search, ours.set_bm25, close
-    for name in _UNSUPPORTED:
-        setattr(stock, name, partial(_refuse, name))
-    return searcher
+    replaced: dict[str, Callable[..., Any]] = {
+        "search_raw": search_raw,
+        "batch_search_raw": batch_search_raw,
+        "set_bm25": ours.set_bm25,
+        "get_similarity": lambda: ours.scoring.similarity,
+        "close": close,
+    }
+    _replace_methods(stock, replaced, _RIGHT_IN_SEARCHER)
+    stock.num_docs = ours.num_docs
+    _adapt_reader(stock.index_reader, ours)
 
 
-def _refuse(feature: str, *arguments: object, **options: object) -> NoReturn:
-    raise InputError(f"{feature} is not supported on a count2query index; use a stock index for it")
+def _adapt_reader(stock: Any, ours: Searcher) -> None:
+    methods = ReaderMethods(stock, ours)
+    _replace_methods(stock, {name: getattr(methods, name) for name in _public_methods(methods)}, RIGHT_IN_READER)
+
+
+def _replace_methods(stock: Any, replaced: Mapping[str, Callable[..., Any]], right: set[str]) -> None:
+    def doc_by_field(field: str, q: str) -> Any:
+        return stock.doc(q) if field == "id" else refuse("doc_by_field with a field other than the id")
+
+    replaced = {"doc_by_field": doc_by_field, **replaced}
+    for name in _public_methods(stock) - right - _RIGHT_IN_BOTH:
+        setattr(stock, name, replaced.get(name, partial(refuse, name)))
+
+
+def _public_methods(instance: object) -> set[str]:
+    kind = type(instance)
+    return {name for name in dir(kind) if not name.startswith("_") and callable(getattr(kind, name))}
+
+
+def _folder_of(reader: Any) -> str:
+    from jnius import cast
+
+    directory = cast("org.apache.lucene.index.DirectoryReader", reader.reader).directory()
+    return cast("org.apache.lucene.store.FSDirectory", directory).getDirectory().toString()

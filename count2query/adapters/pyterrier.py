@@ -1,14 +1,19 @@
-"""A PyTerrier indexer and retriever."""
+"""A PyTerrier indexer, retriever and text loader. None starts a JVM here, so they work beside Terrier's own."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 import count2query
+from count2query.adapters import own_process
+from count2query.inputs.sources import records_in
 from count2query.output.runs import falling_scores
-from expander.errors import require
-from expander.paths import Location
+from count2query.searcher import Searcher
+from expander.bm25 import K1, B
+from expander.errors import InputError, require
+from expander.paths import Location, user_path
+from lucene_fields.index import IndexFolder
 
 require("pyterrier", "pyterrier")
 
@@ -16,14 +21,47 @@ import pandas  # noqa: E402
 import pyterrier  # noqa: E402
 
 
+class _SearcherWithoutJava(Searcher):
+    reads_documents = False
+
+
 class Retriever(pyterrier.Transformer):
-    """Queries to ranked passages. `scoring` is `Searcher`'s keywords."""
+    """Queries to ranked passages, or another retriever's hits to their scores here.
 
-    def __init__(self, index: Location, num_results: int = 1000, threads: int | None = None, **scoring: Any) -> None:
-        self.searcher, self.num_results, self.threads = count2query.Searcher(index, **scoring), num_results, threads
+    `k1`, `b`, `lambda_`, `gamma` and `num_results` are parameters that `pt.GridSearch` may set.
+    """
 
-    def transform(self, topics: pandas.DataFrame) -> pandas.DataFrame:
-        pyterrier.validate.query_frame(topics, extra_columns=["query"])
+    def __init__(
+        self, index: Location, num_results: int = 1000, threads: int | None = None, *, k1: float = K1, b: float = B,
+        lambda_: float = 1.0, gamma: float | None = None,
+    ) -> None:  # fmt: skip
+        self.searcher = _SearcherWithoutJava(index, k1=k1, b=b, lambda_=lambda_, gamma=gamma)
+        self.num_results, self.threads = num_results, threads
+
+    def get_parameter(self, name: str) -> Any:
+        return getattr(self.searcher.scoring, name) if name in _SCORING else super().get_parameter(name)
+
+    def set_parameter(self, name: str, value: Any) -> None:
+        if name not in _SCORING:
+            super().set_parameter(name, value)
+            return
+        k1, b, lambda_, gamma = (value if other == name else self.get_parameter(other) for other in _SCORING)
+        self.searcher.set_bm25(k1, b)
+        self.searcher.set_expansion(lambda_, gamma)
+
+    def transform(self, frame: pandas.DataFrame) -> pandas.DataFrame:
+        with pyterrier.validate.any(frame) as modes:
+            modes.query_frame(extra_columns=["query"], mode="retrieve")
+            modes.result_frame(extra_columns=["query"], mode="rescore")
+        return self._retrieve(frame) if modes.mode == "retrieve" else self._rescore(frame)
+
+    def text_loader(self, fields: Sequence[str] | str = "*", *, verbose: bool = False) -> "TextLoader":
+        return TextLoader(self.searcher.folder.path, fields)
+
+    def __repr__(self) -> str:
+        return f"count2query({self.searcher.index_dir}, lambda={self.searcher.scoring.lambda_:g})"
+
+    def _retrieve(self, topics: pandas.DataFrame) -> pandas.DataFrame:
         rows = list(map(str, range(len(topics))))
         found = self.searcher.batch_search(topics["query"].tolist(), rows, self.num_results, self.threads).values()
         results = topics.iloc[np.repeat(np.arange(len(topics)), list(map(len, found)) or 0)].reset_index(drop=True)
@@ -33,8 +71,45 @@ class Retriever(pyterrier.Transformer):
             rank=np.concatenate([np.zeros(0, np.int64), *(np.arange(len(hits)) for hits in found)]),
         )
 
-    def __repr__(self) -> str:
-        return f"count2query({self.searcher.index_dir}, lambda={self.searcher.scoring.lambda_:g})"
+    def _rescore(self, hits: pandas.DataFrame) -> pandas.DataFrame:
+        """Every hit stays. One that holds none of the query's terms scores 0."""
+        queries, ids = hits["query"].tolist(), hits["docno"].astype(str).tolist()
+        _check_found(ids, self.searcher.snapshot.engine.find(ids) >= 0, self.searcher.index_dir)
+        only: dict[str, list[str]] = {}
+        for query, docid in zip(queries, ids, strict=True):
+            only.setdefault(query, []).append(docid)
+        depth = max(map(len, only.values()), default=1)
+        found = self.searcher.batch_search({query: query for query in only}, None, depth, self.threads, only=only)
+        scores = {query: dict(own) for query, own in found.items()}
+        column = np.array([scores[query].get(docid, 0.0) for query, docid in zip(queries, ids, strict=True)])
+        ranked = pyterrier.model.add_ranks(hits.assign(score=column))
+        return ranked.sort_values(["qid", "rank"], ignore_index=True)
+
+
+_SCORING = "k1", "b", "lambda_", "gamma"
+
+
+class TextLoader(pyterrier.Transformer):
+    """What `pt.text.get_text` gives. It adds the `text`, or for an index with `store_raw`, any field of the records."""
+
+    def __init__(self, index: Location, fields: Sequence[str] | str = "*") -> None:
+        self.index, self.fields = index, [fields] if isinstance(fields, str) else list(fields)
+        if not IndexFolder(user_path(index)).read_manifest().settings.store_text:
+            raise InputError(f"{index}: stores no text; build it with store_text=True, or store_raw=True")
+        self._records = own_process.StoredRecords(index)
+
+    def transform(self, hits: pandas.DataFrame) -> pandas.DataFrame:
+        pyterrier.validate.columns(hits, includes=["docno"])
+        ids = hits["docno"].astype(str).tolist()
+        records = self._records.of(list(set(ids))) if ids else {}
+        _check_found(ids, [docid in records for docid in ids], self.index)
+        stored = dict.fromkeys(["text", *(field for record in records.values() for field in record)])
+        fields = (
+            [field for field in stored if field not in hits or field == "text"] if "*" in self.fields else self.fields
+        )
+        if ids and (unknown := [field for field in fields if field not in stored]):
+            raise InputError(f"{self.index}: stores no {unknown[0]!r}; choose among {', '.join(stored)}")
+        return hits.assign(**{field: [records[docid].get(field) for docid in ids] for field in fields})
 
 
 class Indexer(pyterrier.Indexer):
@@ -44,8 +119,17 @@ class Indexer(pyterrier.Indexer):
         self._index, self._table, self._options = index, table, {"id_column": "docno", **options}
 
     def index(self, iter: Iterable[Mapping[str, Any]], **options: Any) -> "Indexer":
-        count2query.build_index(iter, self._table, self._index, **(self._options | options))
+        own_process.build_index(records_in(iter), self._table, self._index, self._options | options)
         return self
 
     def retriever(self, **options: Any) -> Retriever:
         return Retriever(self._index, **options)
+
+    def text_loader(self, fields: Sequence[str] | str = "*", *, verbose: bool = False) -> TextLoader:
+        return TextLoader(self._index, fields)
+
+
+def _check_found(ids: list[str], are_found: Iterable[bool], index: Location) -> None:
+    for docid, is_found in zip(ids, are_found, strict=True):
+        if not is_found:
+            raise InputError(f"{index}: has no passage {docid!r}; give the index of the same collection")

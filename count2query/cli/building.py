@@ -44,6 +44,10 @@ def add_commands(commands: Any) -> None:
     parser.add_argument("--append", action="store_true", help="add to an existing index")
     replace_help = "with --append: replace the passages whose ids are already there"
     parser.add_argument("--replace", dest="replace_existing", action="store_true", help=replace_help)
+    parser.add_argument("--store-raw", action="store_true", help="keep each whole record as JSON, and its text")
+    words_help = "cut each document into passages of so many words, with ids such as d7#0"
+    parser.add_argument("--passage-words", type=int, metavar="N", help=words_help)
+    parser.add_argument("--passage-overlap", type=int, metavar="N", help="words that neighbours share (default: half)")
     _add_job(parser)
 
 
@@ -65,7 +69,9 @@ def add_training(add_flag: Callable[..., object]) -> None:
 
 
 def _add_expansion(parser: argparse.ArgumentParser, required: bool) -> None:
-    parser.add_argument("--collection", metavar="C", required=required, help=f"the passages: {flags.SOURCE}")
+    parser.add_argument(
+        "--collection", metavar="C", required=required, help=f"the passages: {flags.SOURCE}; or a Pyserini index"
+    )
     parser.add_argument("--table", metavar="TABLE", help=f"{_TABLE} (default: learn one from the collection)")
     parser.add_argument("--language", metavar="CODE", help="such as de or tr (default: the table's, or else en)")
     flags.expansion(parser)

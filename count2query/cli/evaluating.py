@@ -5,6 +5,7 @@ from typing import Any
 import count2query
 from count2query.cli import flags
 from count2query.cli.printing import print_table
+from expander.errors import InputError
 
 
 def add_commands(commands: Any) -> None:
@@ -19,14 +20,21 @@ def add_commands(commands: Any) -> None:
     flags.label_column(parser)
     parser.add_argument("--json", metavar="FILE", help="also write every figure, query by query; - for nothing else")
     parser.add_argument("--plot", metavar="FILE", help="also draw each query's change in the first measure")
+    table_help = "print a row for each run, with p corrected for the several runs by Holm's method"
+    parser.add_argument("--table", choices=["markdown", "latex"], help=table_help)
+    parser.add_argument("--names", metavar="NAME", nargs="+", help="what to call the runs (default: their files)")
     flags.any_file(parser)
     flags.run_encoding(parser)
 
 
-def evaluate(qrels: str, runs: list[str], **options: Any) -> None:
+def evaluate(qrels: str, runs: list[str], table: str | None, **options: Any) -> None:
     """Score runs against judgments, and compare them."""
+    if table and options["json"] == "-":
+        raise InputError("--table and --json - would both be printed; give --json a file")
     result = count2query.evaluate(qrels, runs[0], other_runs=runs[1:], **options)
-    if options["json"] != "-":
+    if table:
+        print(result.table(table))
+    elif options["json"] != "-":
         _print(result.figures)
 
 

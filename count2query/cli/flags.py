@@ -61,7 +61,7 @@ def scoring(parser: argparse.ArgumentParser) -> None:
     unset = argparse.SUPPRESS
     parser.add_argument("--k1", type=float, metavar="X", default=unset, help="default: 0.9")
     parser.add_argument("--b", type=float, metavar="X", default=unset, help="default: 0.4")
-    lambda_help = "the weight of the expansions; 0 is plain BM25 (default: 1)"
+    lambda_help = "the weight of the expansions; 0 also resets gamma to 1, and so is plain BM25 (default: 1)"
     parser.add_argument("--lambda", dest="lambda_", type=float, metavar="X", default=unset, help=lambda_help)
     parser.add_argument("--gamma", type=float, metavar="X", help="the weight of the body (default: the table's)")
 
@@ -72,3 +72,6 @@ def overwrite(parser: argparse.ArgumentParser) -> None:
 
 def output_format(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--output-format", choices=["trec", "msmarco"], default=argparse.SUPPRESS, help="default: trec")
+    parser.add_argument(
+        "--tag", "--runtag", metavar="NAME", help="the last column of a TREC run (default: count2query)"
+    )

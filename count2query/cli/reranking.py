@@ -16,9 +16,8 @@ def add_commands(commands: Any) -> None:
     parser.add_argument("--output", metavar="RUN", required=True, help="a file, or -")
     parser.add_argument("--model", metavar="NAME", default=DEFAULT_MODEL, help="default: %(default)s")
     parser.add_argument("--layout", choices=["bm25cat", "plain"], help="only for a model that does not record it")
-    parser.add_argument(
-        "--precision", choices=["auto", "full"], default="auto", help="auto is bfloat16 where it is fast"
-    )
+    precision_help = "auto is bfloat16 on a GPU, and full on a CPU; int8 is twice as fast there"
+    parser.add_argument("--precision", choices=["auto", "full", "int8"], default="auto", help=precision_help)
     flags.output_format(parser)
 
     parser = flags.command(commands, "train-reranker", train_reranker)

@@ -40,6 +40,8 @@ def add_commands(commands: Any) -> None:
     parser.add_argument("--output", metavar="RUN", help="a file, or - (default: run.TOPICS.bm25.txt, as in Pyserini)")
     flags.output_format(parser)
     parser.add_argument("--hits", type=int, metavar="N", help="default: 1000, or 10 for --query")
+    exclude_help = "a topic's id and a passage's on each line, or judgments, or a run: hits that must not be found"
+    parser.add_argument("--exclude", metavar="FILE", help=exclude_help)
     flags.scoring(parser)
     flags.threads(parser)
     flags.reading(parser, "topics")

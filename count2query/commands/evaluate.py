@@ -1,7 +1,7 @@
 """Runs and judgments to measures."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from typing import Any
 
@@ -12,7 +12,7 @@ from count2query.inputs.options import ReadOptions
 from count2query.inputs.runs import read_run
 from count2query.inputs.schemas import QRELS, RUN
 from count2query.inputs.sources import Input, Source
-from count2query.measures import comparison
+from count2query.measures import comparison, tables
 from count2query.measures.names import counts_relevant, parse_measures
 from count2query.measures.scores import DEFAULT_MEASURES, Judge
 from count2query.output import file_kinds, publishing
@@ -31,6 +31,14 @@ class Evaluation(dict[str, float]):
             self.setdefault(figure["measure"], figure["value"])
         self.figures = figures
 
+    def table(self, style: str = "markdown") -> str:
+        """In Markdown or LaTeX, with a row for each run."""
+        return tables.render(self.figures, style)
+
+    def _repr_markdown_(self) -> str:
+        """What a notebook shows."""
+        return self.table()
+
 
 def evaluate(
     qrels: Source,
@@ -38,6 +46,7 @@ def evaluate(
     measures: Sequence[str] | None = None,
     *,
     other_runs: Sequence[Source] = (),
+    names: Sequence[str] | None = None,
     json: Location | None = None,
     plot: Location | None = None,
     min_grade: int | None = None,
@@ -59,18 +68,33 @@ def evaluate(
     runs = [files.run(source, RUN, run_encoding) for source in (run, *other_runs)]
     files.refuse_unused()
 
+    names = [source.name for source in runs] if names is None else names
+    if len(names) != len(runs):
+        raise InputError(f"there are {len(runs)} runs and {len(names)} names; give a name for each run")
     inputs = [qrels, run, *other_runs]
     with ExitStack() as outputs:  # opened first, so that a refused one stops the command before anything is written
         plot_file = None if plot is None else outputs.enter_context(publishing.file(plot, file_kinds.PLOT, inputs))
         json_file = None if json is None else outputs.enter_context(publishing.file(json, file_kinds.FIGURES, inputs))
         judge = _judge(judgments, measures, min_grade)
-        scored = [(encodable(source.name), judge.score(read_run(source), source.name)) for source in runs]
+        scored = [
+            (encodable(name), judge.score(read_run(source), name)) for name, source in zip(names, runs, strict=True)
+        ]
         figures = comparison.figures(judge, scored)
         if plot_file:
             comparison.plot_changes(scored, str(plot), plot_file)
         if json_file:
             json_file.write(orjson.dumps(figures, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE))
     return Evaluation(figures)
+
+
+def compare(
+    qrels: Source, runs: Mapping[str, Source], measures: Sequence[str] | None = None, **options: Any
+) -> Evaluation:
+    """`evaluate` for runs by their names. The first is the baseline."""
+    if not isinstance(runs, Mapping) or not runs:
+        raise InputError("compare takes a dict of runs by their names, with the baseline first")
+    baseline, *others = runs.values()
+    return evaluate(qrels, baseline, measures, other_runs=others, names=list(map(str, runs)), **options)
 
 
 def _judge(judgments: Input, measures: Sequence[str] | None, min_grade: int | None) -> Judge:

@@ -4,18 +4,19 @@ import re
 from pathlib import Path
 from typing import Any, Unpack
 
+from count2query.commands.preparing import prepare_expansion
 from count2query.execution.parts import Part
 from count2query.execution.starting import start_workers
 from count2query.inputs.options import ReadKeywords, ReadOptions
 from count2query.inputs.schemas import COLLECTION
 from count2query.inputs.sources import Source
-from count2query.output import disk, publishing
+from count2query.output import publishing
 from count2query.output.locations import FolderKind
 from count2query.passes.expansion import TABLE_COPY_PATTERN, ExpandedPart, ExpansionJob
 from expander import json_files
 from expander.errors import InputError
 from expander.manifest import EMPTY_PASSAGES, SHARDS_MANIFEST, Totals
-from expander.paths import Location
+from expander.paths import Location, link
 from expander.shards.folder import SHARD_PATTERN, Shard, ShardFolder
 from expander.tables.table import Table
 
@@ -51,17 +52,15 @@ def expand(
     files.refuse_unused()
     with publishing.folder(output, SHARDS, overwrite) as workspace, start_workers(threads, scheduler) as workers:
         staged = ShardFolder(workspace.staged)
-        if table is None:
-            from count2query.training.without_labels import default_table  # SciPy takes a second to load
-
-            table, passages = default_table(passages, language, workers, workspace.parts)
-        job = ExpansionJob.prepare(table, language, m, store_text, staged.table, workers)
+        job, passages = prepare_expansion(
+            passages, table, language, m, store_text, staged.table, workers, workspace.parts
+        )
         finished, totals = job.run(_expand_part, passages, workers, workspace.parts)
         shards: list[Shard] = []
         for folder, result in finished:
             if documents := result["totals"]["documents"]:
                 shards.append(Shard(staged.shard_path(len(shards)), documents, result["bytes"], result["crc32"]))
-                disk.link(folder / _PART_SHARD, shards[-1].path)
+                link(folder / _PART_SHARD, shards[-1].path)
         staged.empty_passages.write_bytes(b"".join((part.folder / EMPTY_PASSAGES).read_bytes() for part in finished))
         staged.write_manifest(job.settings, totals, shards)
     return totals

@@ -30,7 +30,7 @@ def explain(
 ) -> list[TermShare]:  # fmt: skip
     """The shares add up to the score. Voters come from the index's copy of the table, if it is still there."""
     with Searcher(index, k1=k1, b=b, lambda_=lambda_, gamma=gamma) as searcher:
-        reader, table = searcher.reader, searcher.folder.table
+        reader, table = searcher.snapshot.reader, searcher.folder.table
         [number] = reader.find([doc])
         if number < 0:
             raise InputError(f"{searcher.index_dir}: has no passage {doc!r}; check the id")

@@ -6,7 +6,6 @@ from typing import Unpack
 
 import numpy as np
 import orjson
-from scipy import sparse
 
 from count2query.execution.progress import progress
 from count2query.inputs import labels
@@ -18,8 +17,10 @@ from count2query.output.locations import FolderKind
 from count2query.searcher import Searcher
 from expander.bm25 import K1, B
 from expander.errors import check_number
+from expander.kernels.arrays import Array, offsets_of, unpack
 from expander.paths import Location
-from lucene_fields.reader import SegmentScores
+from lucene_fields.postings import CODE_BITS, SegmentDocuments
+from lucene_fields.search import unpacking
 
 EXPORT = FolderKind("exported vectors", ("vectors",), r"topics\.tsv|vectors(/impacts-\d+\.jsonl)?")
 
@@ -53,10 +54,12 @@ def export(
     ):
         vectors = workspace.staged / "vectors"
         vectors.mkdir()
-        segments = searcher.reader.segment_scores(searcher.scoring, workspace.parts / "postings")
-        for number, segment in enumerate(segments):
-            _write_vectors(segment, steps, vectors / f"impacts-{number:05}.jsonl")
-            bar.update(len(segment.ids))
+        index_files, parameters = searcher.snapshot.engine.index, searcher.snapshot.engine.parameters(searcher.scoring)
+        for file, header in enumerate(index_files.files):
+            documents = unpacking.read_documents(index_files, range(file, file + 1))
+            scores = unpacking.score_entries(index_files, file, documents, parameters)
+            _write_vectors(documents, np.rint(scores * steps).astype(np.int64), vectors / f"impacts-{file:05}.jsonl")
+            bar.update(int(header["documents"]))
         if queries:
             analysed = {qid: " ".join(searcher.analyzer.terms(text)) for qid, text in queries.items()}
             # Anserini cannot read a topic with no text, and it would find nothing.
@@ -65,15 +68,15 @@ def export(
     return searcher.num_docs
 
 
-def _write_vectors(segment: SegmentScores, steps: float, path: Path) -> None:
-    ids, terms, postings = segment
-    cells = postings["doc"].astype(np.int32), postings["term"].astype(np.int32)
-    # A term that is in both fields has two postings, which the matrix adds up.
-    impacts = sparse.csr_array((postings["score"].astype(np.float32), cells), shape=(len(ids), len(terms)))
-    impacts.data = np.rint(impacts.data * steps).astype(np.int64)
-    impacts.eliminate_zeros()
-    spelled = np.array(terms, object)[impacts.indices]
+def _write_vectors(documents: SegmentDocuments, impacts: Array, path: Path) -> None:
+    """There is an impact for each of the documents' entries."""
+    terms, term_of_entry = np.array(unpack(documents.terms), object), documents.entries.values >> CODE_BITS
+    is_digest = np.array([term.startswith(" ") for term in terms])  # of a long term, which no other engine knows
+    is_kept = (impacts > 0) & ~is_digest[term_of_entry]
+    spelled, impacts = terms[term_of_entry[is_kept]], impacts[is_kept]
+    offsets = offsets_of(is_kept)[documents.entries.offsets].tolist()
     with path.open("wb") as out:
-        for docid, (start, stop) in zip(ids, pairwise(impacts.indptr.tolist()), strict=True):
-            vector = dict(zip(spelled[start:stop], impacts.data[start:stop].tolist(), strict=True))
-            out.write(orjson.dumps({"id": docid, "contents": "", "vector": vector}) + b"\n")
+        for docid, (start, stop) in zip(unpack(documents.ids), pairwise(offsets), strict=True):
+            if docid:
+                vector = dict(zip(spelled[start:stop], impacts[start:stop].tolist(), strict=True))
+                out.write(orjson.dumps({"id": docid, "contents": "", "vector": vector}) + b"\n")

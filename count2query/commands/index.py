@@ -1,22 +1,25 @@
 """A collection, or its expanded shards, to a Lucene index."""
 
+from dataclasses import replace
+from itertools import chain
 from typing import Any, Unpack
 
+from count2query.commands.preparing import prepare_expansion
 from count2query.execution.starting import start_workers
 from count2query.inputs.options import ReadKeywords, ReadOptions
-from count2query.inputs.schemas import COLLECTION
+from count2query.inputs.schemas import COLLECTION, Schema
 from count2query.inputs.sources import Source
 from count2query.output import publishing
 from count2query.output.locations import FolderKind
-from count2query.passes import indexing
-from count2query.passes.expansion import TABLE_COPY_PATTERN, ExpansionJob
-from expander.errors import InputError
+from count2query.passes import indexing, replacing
+from count2query.passes.expansion import TABLE_COPY_PATTERN
+from expander.errors import InputError, check_count
 from expander.manifest import INDEX_MANIFEST, Totals
 from expander.paths import Location, user_path
 from expander.shards.folder import ShardFolder
 from expander.tables.table import Table
+from lucene_fields import segments
 from lucene_fields.index import FILE_PATTERN, IndexFolder
-from lucene_fields.runtime import jvm
 
 INDEX = FolderKind("a count2query index", (INDEX_MANIFEST,), f"{FILE_PATTERN}|{TABLE_COPY_PATTERN}")
 
@@ -30,6 +33,9 @@ def build_index(
     language: str | None = None,
     m: int | None = None,
     store_text: bool = False,
+    store_raw: bool = False,
+    passage_words: int | None = None,
+    passage_overlap: int | None = None,
     overwrite: bool = False,
     append: bool = False,
     replace_existing: bool = False,
@@ -39,19 +45,17 @@ def build_index(
 ) -> Totals:
     """Expand and index `collection` with `table`, or index the `input` folder that `expand` wrote.
 
-    With no `table`, one is learned from the collection.
-    With `append`, the index's own table and settings are the defaults.
-    Returns the totals of the new documents.
+    With no `table`, one is learned from the collection. With `append`, the index's own table and settings are the
+    defaults. With `passage_words`, each document is cut into passages. Returns the totals of the new passages.
     """
     if index is None or (collection is None) == (input is None):
         raise InputError("give --index, with either --collection or --input")
+    if input is not None and (store_raw or passage_words is not None or passage_overlap is not None):
+        raise InputError("--input holds no whole records or documents; give --collection")
     if input is not None and (store_text or table is not None or m is not None):
         raise InputError("--input is already expanded; give the table and the other settings to `expand`")
     if (append and overwrite) or (replace_existing and not append):
         raise InputError("give --overwrite, --append, or --append with --replace")
-    files = ReadOptions(**reading)
-    passages = None if collection is None else files.main(collection, COLLECTION)
-    files.refuse_unused()
     base = IndexFolder(user_path(index)) if append else None
 
     with (
@@ -60,20 +64,39 @@ def build_index(
     ):
         staged = IndexFolder(workspace.staged)
         if base:
-            settings = base.read_manifest().settings
-            table = base.table if table is None else table
-            m, store_text = settings.m if m is None else m, store_text or settings.store_text
+            own = base.read_manifest().settings
+            table, m = base.table if table is None else table, own.m if m is None else m
+            store_text, store_raw = store_text or own.store_text, store_raw or own.store_raw
+            if own.passage_words:
+                passage_words = own.passage_words if passage_words is None else passage_words
+                passage_overlap = own.passage_overlap if passage_overlap is None else passage_overlap
+        files, schema = ReadOptions(**reading), _schema(store_raw, passage_words, passage_overlap)
+        passages = None if collection is None else files.main(collection, schema)
+        files.refuse_unused()
+        segments.prepare()
         if passages is not None:
-            jvm.start_java()  # so that a missing JDK is reported before any work
-            if table is None:
-                from count2query.training.without_labels import default_table  # SciPy takes a second to load
-
-                table, passages = default_table(passages, language, workers, workspace.parts)
-            job = ExpansionJob.prepare(table, language, m, store_text, staged.table, workers)
+            job, passages = prepare_expansion(
+                passages, table, language, m, store_text, staged.table, workers, workspace.parts
+            )
             new, new_ids = indexing.index_collection(passages, job, base, workers, workspace.parts)
         elif input is not None:
-            jvm.start_java()
             shards = ShardFolder(user_path(input))
             new, new_ids = indexing.index_shards(shards, language, staged.table, base, workers, workspace.parts)
-        staged.write(new, base, indexing.replaced_ids(base, new_ids, replace_existing) if base else ())
+        replaced = replacing.replaced_passages(base, new_ids, replace_existing) if base else {}
+        staged.write(new, base, list(chain.from_iterable(replaced.values())))
+        if replaced and new.totals.empty:
+            replacing.report_emptied(staged, list(replaced))
     return new.totals
+
+
+def _schema(store_raw: bool, words: int | None, overlap: int | None) -> Schema:
+    if words is None:
+        if overlap is not None:
+            raise InputError("--passage-overlap needs --passage-words")
+        return replace(COLLECTION, keeps_records=store_raw)
+    if store_raw:
+        raise InputError("--store-raw would keep a whole document with each of its passages; give --store-text")
+    words = check_count("--passage-words", words)
+    # With more, each word would be indexed over ten times.
+    overlap = check_count("--passage-overlap", words // 2 if overlap is None else overlap, 0, 9 * words // 10)
+    return replace(COLLECTION, passage_words=words, passage_overlap=overlap)

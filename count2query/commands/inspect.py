@@ -79,5 +79,11 @@ def _index_facts(folder: IndexFolder) -> dict[str, Any]:
         "scale": settings.scale,
         "gamma": settings.gamma,
         "m": settings.m,
-        "stored text": "yes" if settings.store_text else "no",
+        "stored text": "whole records" if settings.store_raw else "yes" if settings.store_text else "no",
+        **(
+            {"cut into": f"{settings.passage_words} words, {settings.passage_overlap} shared"}
+            if settings.passage_words
+            else {}
+        ),
+        "format version": manifest.format_version,
     }

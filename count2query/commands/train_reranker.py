@@ -6,13 +6,12 @@ import numpy as np
 
 from count2query.inputs import labels
 from count2query.inputs.options import ReadKeywords, ReadOptions
-from count2query.inputs.runs import read_run
+from count2query.inputs.runs import ranking_of, read_run
 from count2query.inputs.schemas import COLLECTION, RUN, TEACHER, TRAINING_QUERIES
 from count2query.inputs.sources import Source
 from count2query.output import publishing
 from count2query.reranking import distil, layout, teaching
 from count2query.reranking.passages import Passages
-from count2query.reranking.shortlist import ranking_of
 from count2query.searcher import Searcher
 from expander.errors import InputError, check_count, require
 from expander.paths import Location

@@ -18,7 +18,7 @@ from count2query.output.disk import sync_folder
 from expander import json_files
 
 _RESULT = "result.json"
-_PARTS_VERSION = 2  # of what tasks leave in their folders; a job goes on only from parts of this version
+_PARTS_VERSION = 3  # of what tasks leave in their folders; a job goes on only from parts of this version
 _CUT_FOR = "cut-for-"
 EARLIER_PASS = "earlier-pass"  # a folder among the parts, for those of a pass that the job made first
 

@@ -1,5 +1,6 @@
 """Which column is which. Every reader hands its columns to `to_rows`, so these rules hold for every format."""
 
+import json
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -59,6 +60,9 @@ class ColumnChoice:
         if "title" in columns:
             is_contents = plain_name(self.names[self.by_role["text"][0]]) == "contents"
             columns["text"] = list(map(_joined_once if is_contents else _joined, columns.pop("title"), columns["text"]))
+        if self.schema.keeps_records and "record" not in columns:
+            everything = zip(*map(read_column, range(len(self.names))), strict=True)
+            columns["record"] = [as_json(dict(zip(self.names, row, strict=True))) for row in everything]
         if self.schema.escape_ids:
             columns |= {role: list(map(escape_id, columns[role])) for role in self.schema.id_roles if role in columns}
         return Rows(origin, lines, columns, tuple(name for name, column in unused.items() if _holds_text(column)))
@@ -185,6 +189,14 @@ def _as_strings(
             by_flag = schema.offer("title", ", or give {}") if role == "title" else ""
             raise origin.error(line, f"the {role} is a {type(value).__name__}; write it as {wanted}{by_flag}")
     return strings
+
+
+def _plain_value(value: Any) -> Any:
+    """For what JSON has no type for, such as an array or a date."""
+    return value.tolist() if hasattr(value, "tolist") else str(value)
+
+
+as_json = json.JSONEncoder(ensure_ascii=False, default=_plain_value).encode
 
 
 def _joined(*parts: str) -> str:

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from count2query.inputs import records
+from count2query.inputs.columns import as_json
 from count2query.inputs.rows import Origin, Rows
-from count2query.inputs.schemas import Schema
+from count2query.inputs.schemas import RECORD_COLUMN, Schema, with_record_column
 from expander.errors import InputError, first_line
 
 # Pyserini's names for topics and judgments, past and present, as patterns.
@@ -67,7 +68,7 @@ def min_grade(name: str, dataset: Any) -> int | None:
 
 
 def read(name: str, dataset: Any, schema: Schema) -> Iterator[Rows]:
-    return records.read_objects(_records(name, dataset, schema), Origin(name, "record"), schema)
+    return records.read_objects(_records(name, dataset, schema), Origin(name, "record"), with_record_column(schema))
 
 
 def _records(name: str, dataset: Any, schema: Schema) -> Iterator[dict[str, Any]]:
@@ -77,7 +78,11 @@ def _records(name: str, dataset: Any, schema: Schema) -> Iterator[dict[str, Any]
             yield item._asdict()
         else:
             ids = {field: getattr(item, field, "") for field in schema.named.get("id", ())} or {"id": item[0]}
-            yield {**ids, "text": item.default_text()}
+            yield {
+                **ids,
+                "text": item.default_text(),
+                **({RECORD_COLUMN: as_json(item._asdict())} if schema.keeps_records else {}),
+            }
 
 
 def _items(name: str, dataset: Any, schema: Schema) -> Iterator[Any]:

@@ -23,11 +23,13 @@ def has_header(sample: Sample, schema: Schema) -> bool:
         return schema.header
     if any(not name.isdecimal() for role in schema.required for name in schema.named.get(role, ())):
         return True
-    if not schema.free_text:
+    if not schema.free_text and not schema.roles.keys() <= set(schema.id_roles):
         return not any(map(is_number, first))  # every record has a grade, a rank or a score
     roles = [schema.role_of(cell) for cell in first]
     if set(schema.required) <= set(roles):
         return True
+    if not schema.free_text:
+        return False
     if _has_numbered_names(first) and not any(map(_has_numbered_names, sample[1:])):
         raise _doubt(first, schema)
     if "id" in schema.roles and _starts_with_id(sample):

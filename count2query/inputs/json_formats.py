@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import orjson
@@ -23,6 +24,7 @@ def is_document(head: str, schema: Schema) -> bool:
 
 
 def read_lines(stream: TextStream, schema: Schema) -> Iterator[Rows]:
+    columns_alone = replace(schema, keeps_records=False)
     for block in stream.blocks():
         numbers, lines = stream.filled(block)
         objects = []
@@ -34,7 +36,10 @@ def read_lines(stream: TextStream, schema: Schema) -> Iterator[Rows]:
                 raise stream.origin.error(number, problem) from error
         if objects:
             stream.note_record()
-            yield records.from_mappings(objects, numbers, stream.origin, schema)
+            rows = records.from_mappings(objects, numbers, stream.origin, columns_alone)
+            if schema.keeps_records:  # as written, since parsing rounds a very large number
+                rows.columns.setdefault("record", list(map(str.strip, lines)))
+            yield rows
 
 
 def read_document(stream: TextStream, schema: Schema) -> Iterator[Rows]:

@@ -1,4 +1,4 @@
-"""Topics, judgments and a teacher's scores, read whole."""
+"""Topics, judgments, lists of ids and a teacher's scores, read whole."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -6,7 +6,7 @@ from itertools import chain
 
 from count2query.inputs.grades import YES_OR_NO
 from count2query.inputs.rows import Origin, Rows, repeated_id
-from count2query.inputs.schemas import QRELS, TEACHER, TOPICS
+from count2query.inputs.schemas import EXCLUSIONS, QRELS, TEACHER, TOPICS
 from count2query.inputs.sources import Input, Source, resolve
 
 type Qrels = dict[str, dict[str, int]]
@@ -43,6 +43,22 @@ def read_qrels(source: Source | Input) -> Qrels:
     if not qrels:
         raise source.empty_error()
     return qrels
+
+
+def read_ids(source: Input) -> list[str]:
+    ids = list(dict.fromkeys(docid for rows in source.read() for docid in rows.ids("passage")))
+    if not ids and source.is_text:
+        raise source.empty_error()
+    return ids
+
+
+def read_exclusions(source: Source | Input) -> dict[str, list[str]]:
+    """The ids that each topic must not find."""
+    excluded: dict[str, list[str]] = {}
+    for rows in resolve(source, EXCLUSIONS).read():
+        for qid, docid in zip(rows.ids("query"), rows.ids("passage"), strict=True):
+            excluded.setdefault(qid, []).append(docid)
+    return excluded
 
 
 def with_numeric_grades(rows: Rows) -> Rows:

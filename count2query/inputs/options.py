@@ -1,15 +1,19 @@
 """The flags that say how to read a command's files. Each is applied to a file, or refused."""
 
 import codecs
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, TypedDict
+
+import numpy as np
 
 from count2query.inputs.columns import NO_COLUMN
 from count2query.inputs.formats import FORMATS, PARQUET
 from count2query.inputs.schemas import Schema
 from count2query.inputs.sources import Input, Source, resolve
+from count2query.output.runs import falling_scores
 from expander.errors import InputError
+from lucene_fields.hits import Hits
 
 type ColumnNames = str | int | Sequence[str | int] | None
 
@@ -80,6 +84,8 @@ class ReadOptions:
 
     def run(self, source: Source, schema: Schema, encoding: str | None) -> Input:
         """Programs write runs, so the encoding of the user's own files does not apply to them."""
+        if isinstance(source, Mapping):
+            source = {qid: _scores_by_id(hits) for qid, hits in source.items()}
         found = self._resolve(source, schema, "--run-encoding", encoding, {})
         if encoding is not None and not found.is_text:
             raise InputError(f"{found.name}: is not a text file; leave out --run-encoding")
@@ -104,6 +110,17 @@ class ReadOptions:
             "escape_ids": self.escape_ids,
         }
         return resolve(source, replace(schema, **settings))
+
+
+def _scores_by_id(hits: Any) -> Any:
+    """A searcher's hits, Pyserini's too, get the scores that a run file would give them, so ties keep their order."""
+    if isinstance(hits, Hits):
+        ids, scores = hits.docids, hits.scores
+    elif isinstance(hits, Sequence) and all(hasattr(hit, "docid") for hit in hits):
+        ids, scores = [hit.docid for hit in hits], np.array([hit.score for hit in hits])
+    else:
+        return hits
+    return dict(zip(ids, falling_scores(scores).tolist(), strict=True)) if ids else {}
 
 
 def _listed(names: ColumnNames) -> list[str]:

@@ -28,6 +28,8 @@ def _records(items: Iterable[Any], schema: Schema) -> Iterator[Any]:
             yield item
         elif len(item) == 2 and isinstance(item[1], Mapping):
             yield from _under_key(item[0], item[1], schema)
+        elif len(item) == 2 and schema.kind == "exclusions" and isinstance(item[1], list | tuple | set | frozenset):
+            yield from ({"qid": item[0], "docid": docid} for docid in item[1])
         elif hasattr(item, "_asdict") and _names_its_fields(item._asdict(), schema):
             yield item._asdict()
         elif number == 0 and set(schema.required) <= {schema.role_of(cell) for cell in item if isinstance(cell, str)}:
@@ -107,7 +109,7 @@ def read_parquet(file: IO[bytes], origin: Origin, schema: Schema) -> Iterator[Ro
         # A column with no role is looked at for text and labels, but vectors and images are not worth unpacking.
         used = {column for columns in choice.by_role.values() for column in columns}
         is_bulk = [types.is_nested(field.type) or types.is_binary(field.type) for field in fields]
-        names = {i: field.name for i, field in enumerate(fields) if i in used or not is_bulk[i]}
+        names = {i: field.name for i, field in enumerate(fields) if i in used or not is_bulk[i] or schema.keeps_records}
         for batch in table.iter_batches(RECORDS_AT_ONCE, columns=list(names.values()), use_threads=False):
             values = batch.to_pydict()
             columns: list[Any] = [values[names[i]] if i in names else [] for i in range(len(fields))]

@@ -9,6 +9,7 @@ from count2query.inputs.sources import Input, Source, resolve
 from expander.errors import InputError
 
 type Run = dict[str, dict[str, float]]
+type Ranking = dict[str, list[str]]
 
 _MAX_RANK = 2**24
 
@@ -26,6 +27,11 @@ def read_run(source: Source | Input) -> Run:
     if is_unnamed and _holds_ranks(run, source.name):
         return {qid: {docid: -rank for docid, rank in hits.items()} for qid, hits in run.items()}
     return run
+
+
+def ranking_of(run: Run, depth: int | None = None) -> Ranking:
+    """Tied hits keep the file's order."""
+    return {qid: sorted(hits, key=hits.__getitem__, reverse=True)[:depth] for qid, hits in run.items()}
 
 
 def _scores(rows: Rows) -> list[float]:

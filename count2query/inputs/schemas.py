@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 MAX_NAME_CHARACTERS = 100
+RECORD_COLUMN = "whole record"
 
 
 def plain_name(name: str) -> str:
@@ -33,6 +34,9 @@ class Schema:
     header: bool | None = None
     escape_ids: bool = False
     keep_first: bool = False
+    keeps_records: bool = False  # each whole, as JSON, in the column `record`
+    passage_words: int = 0  # to cut documents into, if not 0
+    passage_overlap: int = 0
     # The flags that this command has for this file, by role or by setting. A message offers no others.
     flags: Mapping[str, str] = field(default_factory=dict)
 
@@ -56,6 +60,13 @@ class Schema:
         return {plain_name(name): role for role, groups in self.roles.items() for group in groups for name in group}
 
 
+def with_record_column(schema: Schema) -> Schema:
+    """For a source of our own making, which gives each whole record beside the text that was taken from it."""
+    if not schema.keeps_records:
+        return schema
+    return replace(schema, roles={**schema.roles, "record": [[RECORD_COLUMN]]}, optional=[*schema.optional, "record"])
+
+
 _DOCUMENT_ID = ("docid", "docno", "pid", "passage_id", "document_id", "corpus_id")
 _QUERY_ID = ("query_id", "qid", "topic_id")
 _PASSAGE = ("text", "passage", "body", "content", "document", "passage_text")
@@ -72,7 +83,7 @@ COLLECTION = Schema(
     "passages",
     {"id": [["id", *_DOCUMENT_ID]], "text": [["contents"], _PASSAGE, ["segment"]], "title": [["title"]]},
     optional=["title"],
-    positions={2: ["id", "text"]},
+    positions={2: ["id", "contents"]},
 )
 TOPICS = Schema(
     "topics",
@@ -117,6 +128,23 @@ RUN = Schema(
         3: ["qid", "docid", "rank or score"],  # MS MARCO's has ranks, and many scripts write scores
     },
     free_text=False,
+)
+IDS = Schema(
+    "ids",
+    {"passage": [["id", *_DOCUMENT_ID]]},
+    optional=[],
+    positions={1: ["id"]},
+    free_text=False,
+    max_records=50_000_000,
+)
+# Judgments and runs serve too, such as an earlier round's.
+EXCLUSIONS = Schema(
+    "exclusions",
+    _JUDGED,
+    optional=[],
+    positions={2: ["qid", "docid"], **QRELS.positions, 6: _TREC_RUN},
+    free_text=False,
+    max_records=30_000_000,
 )
 TEACHER = Schema(
     "teacher scores",

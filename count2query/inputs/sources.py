@@ -1,4 +1,4 @@
-"""What a user may give as input: a file, a folder, `-`, an ir_datasets id or Python records."""
+"""What a user may give as input: a file, a folder, `-`, a Lucene index, an ir_datasets id or Python records."""
 
 import logging
 import os
@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from count2query.inputs import datasets, formats, records
+from count2query.inputs import datasets, formats, lucene_index, records
 from count2query.inputs.formats import FileSpan
 from count2query.inputs.rows import Origin, Rows
 from count2query.inputs.schemas import Schema
@@ -29,7 +29,7 @@ class Input:
     name: str
     schema: Schema
     _read: Callable[[], Iterable[Rows]]
-    paths: tuple[Path, ...] = ()  # its files, in order; none if it is standard input, a data set or Python records
+    paths: tuple[Path, ...] = ()  # its files, in order; none for standard input, an index, a data set or records
     is_text: bool = False  # so that it has an encoding
     dataset: Any = None  # ir_datasets' object
     _reported: set[str] = field(default_factory=set)  # columns, so that a second pass does not name them again
@@ -93,7 +93,7 @@ def resolve(source: Source | Input, schema: Schema) -> Input:
         return source
     if not isinstance(source, str | os.PathLike):
         origin = Origin("the records given", "record")
-        return Input(origin.name, schema, lambda: records.read_objects(_items(source), origin, schema))
+        return Input(origin.name, schema, lambda: records.read_objects(records_in(source), origin, schema))
     name = os.fspath(source)
     if source == "-":
         span = FileSpan("standard input", "-")
@@ -102,6 +102,8 @@ def resolve(source: Source | Input, schema: Schema) -> Input:
     if not name or not path.exists():
         dataset = datasets.load(name, schema)
         return Input(name, schema, lambda: datasets.read(name, dataset, schema), dataset=dataset)
+    if schema.kind == "passages" and lucene_index.is_index(path):
+        return Input(name, schema, lambda: lucene_index.read(path, schema))
 
     skipped: list[Path] = []
     paths = tuple(_files_in(path, skipped))
@@ -145,7 +147,7 @@ def _files_in(path: Path, skipped: list[Path]) -> list[Path]:
     return [inner for entry in sorted(found) for inner in _files_in(entry, skipped)]  # an entry may link to a folder
 
 
-def _items(source: Any) -> Iterable[Any]:
+def records_in(source: Any) -> Iterable[Any]:
     """A data frame would iterate over its columns, and a dict over its keys."""
     if hasattr(source, "itertuples"):
         return source.astype(object).where(source.notna(), None).to_dict("records")

@@ -75,7 +75,7 @@ class TextStream:
         return Block([numbers[i] for i in kept], [lines[i] for i in kept])
 
     def is_comment(self, line: str, number: int) -> bool:
-        if self._schema.free_text or not line.startswith("#"):
+        if self._schema.free_text or self._schema.kind == "ids" or not line.startswith("#"):
             return False
         if not _could_be_record(line):
             return True

@@ -7,7 +7,7 @@ from typing import IO, Any
 import numpy as np
 
 from count2query.measures.scores import Judge, Scores
-from count2query.measures.significance import compare
+from count2query.measures.significance import compare, holm
 from expander.errors import InputError
 
 type Scored = Sequence[tuple[str, Scores]]
@@ -16,17 +16,17 @@ type Scored = Sequence[tuple[str, Scores]]
 def figures(judge: Judge, scored: Scored) -> list[dict[str, Any]]:
     """A record for each measure and run."""
     baseline, summaries = scored[0][1], [judge.summary(scores) for _, scores in scored]
-    return [
-        {
-            "measure": measure,
-            "run": run,
-            "value": summary[measure],
-            **({} if scores is baseline else compare(baseline[measure], scores[measure])._asdict()),
-            "queries": dict(zip(judge.qids, scores[measure].tolist(), strict=True)),
-        }
-        for measure in baseline
-        for (run, scores), summary in zip(scored, summaries, strict=True)
-    ]
+    records: list[dict[str, Any]] = []
+    for measure in baseline:
+        differences = [compare(baseline[measure], scores[measure]) for _, scores in scored[1:]]
+        corrected = holm([difference.p for difference in differences])
+        tests = [
+            {**difference._asdict(), "corrected_p": p} for difference, p in zip(differences, corrected, strict=True)
+        ]
+        for (run, scores), summary, test in zip(scored, summaries, [{}, *tests], strict=True):
+            queries = dict(zip(judge.qids, scores[measure].tolist(), strict=True))
+            records.append({"measure": measure, "run": run, "value": summary[measure], **test, "queries": queries})
+    return records
 
 
 def plot_changes(scored: Scored, name: str, out: IO[bytes]) -> None:
@@ -47,5 +47,5 @@ def plot_changes(scored: Scored, name: str, out: IO[bytes]) -> None:
         axes.set_title(f"{run} against {first}", parse_math=False)
         axes.legend(frameon=False)
     # The other kinds name the program by themselves, which is how a later plot knows that it may replace the file.
-    signature = {"pil_kwargs": {"comment": "Matplotlib"}} if kind in ("jpg", "jpeg") else {}
+    signature: dict[str, Any] = {"pil_kwargs": {"comment": "Matplotlib"}} if kind in ("jpg", "jpeg") else {}
     figure.savefig(out, format=kind, dpi=130, **signature)

@@ -24,3 +24,10 @@ def compare(baseline: NDArray[np.float64], other: NDArray[np.float64]) -> Differ
 
         p = float(ttest_1samp(changes, 0).pvalue)
     return Difference(float(changes.mean()), p, int((changes > 0).sum()), int((changes < 0).sum()))
+
+
+def holm(p_values: list[float]) -> list[float]:
+    """Each corrected for all these comparisons, by Holm's method."""
+    order, corrected = np.argsort(p_values), np.empty(len(p_values))
+    corrected[order] = np.maximum.accumulate(np.sort(p_values) * np.arange(len(p_values), 0, -1))
+    return np.minimum(corrected, 1).tolist()

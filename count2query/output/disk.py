@@ -1,17 +1,9 @@
-"""What the file system must do for output to be safe: link, swap and flush."""
+"""What the file system must do for output to be safe: swap and flush."""
 
 import ctypes
 import os
 import shutil
 from pathlib import Path
-
-
-def link(source: Path, target: Path) -> None:
-    """Give a finished file a second name, or copy it where the disk has no hard links."""
-    try:
-        target.hardlink_to(source)
-    except OSError:
-        shutil.copyfile(source, target)
 
 
 def exchange(one: Path, other: Path) -> bool:

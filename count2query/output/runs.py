@@ -1,8 +1,8 @@
 """Write run files, in the TREC and the MS MARCO format."""
 
 from collections.abc import Mapping
-from functools import cache
-from typing import Any
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,30 +11,47 @@ from expander.errors import InputError
 from lucene_fields.hits import Hits
 
 # What follows the topic's id on a line.
-_LINES = {"trec": " Q0 %b {rank} %.6f count2query\n", "msmarco": "\t%b\t{rank}\n"}
+_LINES = {"trec": " Q0 %b {rank} %.6f {tag}\n", "msmarco": "\t%b\t{rank}\n"}
 _MILLIONTHS = 10**6
+_MAX_TAG_CHARACTERS = 100
 
 
-def lines(results: Mapping[str, Hits], output_format: str) -> bytes:
-    if output_format not in _LINES:
-        raise InputError(f"there is no output format {output_format!r}; choose {' or '.join(_LINES)}")
-    return b"".join(_topic_lines(qid, hits, output_format) for qid, hits in results.items() if hits)
+class RunFormat(NamedTuple):
+    name: str = "trec"
+    tag: str = "count2query"
+
+    @classmethod
+    def of(cls, name: str | None, tag: str | None) -> "RunFormat":
+        if name not in (None, *_LINES):
+            raise InputError(f"there is no output format {name!r}; choose {' or '.join(_LINES)}")
+        if tag is None:
+            return cls(name or "trec")
+        if name == "msmarco":
+            raise InputError("a run in MS MARCO's format has no tag; leave out --tag")
+        if not (0 < len(tag) <= _MAX_TAG_CHARACTERS and tag.isprintable() and " " not in tag):
+            raise InputError(
+                f"the tag {tag[:60]!r} cannot stand in a run; give up to {_MAX_TAG_CHARACTERS} characters and no space"
+            )
+        return cls("trec", tag)
+
+    def lines(self, results: Mapping[str, Hits]) -> bytes:
+        return b"".join(self._topic_lines(qid, hits) for qid, hits in results.items() if hits)
+
+    def _topic_lines(self, qid: str, hits: Hits) -> bytes:
+        """All of a topic's lines are formatted by one `%`, which takes half the time of one for each line."""
+        values: list[Any] = hits.joined_ids.split()
+        if self.name == "trec":
+            ids, values = values, [None] * (2 * len(hits))
+            values[::2], values[1::2] = ids, falling_scores(hits.scores).tolist()
+        topic = qid.encode().replace(b"%", b"%%")
+        return (topic + topic.join(_line_ends(self, len(hits).bit_length())[: len(hits)])) % tuple(values)
 
 
-def _topic_lines(qid: str, hits: Hits, output_format: str) -> bytes:
-    """All of a topic's lines are formatted by one `%`, which takes half the time of one for each line."""
-    values: list[Any] = hits.joined_ids.split()
-    if output_format == "trec":
-        ids, values = values, [None] * (2 * len(hits))
-        values[::2], values[1::2] = ids, falling_scores(hits.scores).tolist()
-    topic = qid.encode().replace(b"%", b"%%")
-    return (topic + topic.join(_line_ends(output_format, len(hits).bit_length())[: len(hits)])) % tuple(values)
-
-
-@cache
-def _line_ends(output_format: str, rank_bits: int) -> list[bytes]:
+@lru_cache(64)
+def _line_ends(run_format: RunFormat, rank_bits: int) -> list[bytes]:
     """For the ranks up to a power of two, so that topics with different numbers of hits share a list."""
-    return [_LINES[output_format].format(rank=rank).encode() for rank in range(1, 2**rank_bits)]
+    line, tag = _LINES[run_format.name], run_format.tag.replace("%", "%%")
+    return [line.format(rank=rank, tag=tag).encode() for rank in range(1, 2**rank_bits)]
 
 
 def falling_scores(scores: NDArray[Any]) -> NDArray[np.float64]:

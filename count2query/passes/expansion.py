@@ -10,6 +10,7 @@ from count2query.execution import tasks
 from count2query.execution.parts import Part
 from count2query.execution.tasks import FinishedPart
 from count2query.execution.workers import WorkerNeeds, Workers
+from count2query.inputs.schemas import Schema
 from count2query.inputs.sources import Input
 from count2query.passes import recording
 from expander.analysis.suitability import Shredding, check_language
@@ -38,10 +39,11 @@ class ExpansionJob:
         language: str | None,
         m: int | None,
         store_text: bool,
+        schema: Schema,
         copy: Path,
         workers: Workers,
     ) -> "ExpansionJob":
-        """Load the table, and write a `copy` of it, so that the output stands alone."""
+        """Load the table, and write a `copy` of it, so that the output stands alone. `schema` is the collection's."""
         loaded = table if isinstance(table, Table) else Table.load(table)
         check_language(loaded.analyzer, language, "the table" if isinstance(table, Table) else table)
         table_files.write(loaded, copy)
@@ -55,7 +57,10 @@ class ExpansionJob:
             scale=loaded.method.scale,
             gamma=loaded.method.gamma,
             m=loaded.new_terms(m),
-            store_text=store_text,
+            store_text=store_text or schema.keeps_records,
+            store_raw=schema.keeps_records,
+            passage_words=schema.passage_words,
+            passage_overlap=schema.passage_overlap,
         )
         return cls(loaded, settings, workers.threads_per_process)
 
@@ -102,7 +107,9 @@ class ExpandedPart:
             ids, texts = rows.columns["id"], rows.texts()
             self._shredding.sample(table.analyzer, texts)
             weighted = table.expand_batch(texts, settings.m)
-            batch, totals = quantise(ids, weighted, texts if settings.store_text else ())
+            batch, totals = quantise(
+                ids, weighted, texts if settings.store_text else (), rows.columns.get("record", ())
+            )
             self.totals += totals
             if totals.empty:
                 self.empty_ids += compress(ids, weighted.body_postings == 0)

@@ -2,7 +2,6 @@
 
 import shutil
 from collections.abc import Iterable, Iterator
-from contextlib import closing
 from dataclasses import asdict
 from itertools import batched
 from pathlib import Path
@@ -84,20 +83,3 @@ def _ids_in(shard: Path) -> Iterator[Rows]:
 def _index_shard(shard: Shard, folder: Path, threads_per_process: int) -> dict[str, Any]:
     segments.write_segments(shard.read(), folder / _SEGMENTS, threads_per_process)
     return {}
-
-
-def replaced_ids(base: IndexFolder, new_ids: Iterable[Rows], may_replace: bool) -> list[str]:
-    """Those of the new ids that `base` has already."""
-    replaced = []
-    _, reader = base.open()
-    with closing(reader):
-        for rows in new_ids:
-            ids = rows.columns["id"]
-            for row, number in enumerate(reader.find(ids)):
-                if number < 0:
-                    continue
-                if not may_replace:
-                    problem = f"the id {ids[row]!r} is already in {base.path}; give --replace to replace it"
-                    raise rows.error(row, problem)
-                replaced.append(ids[row])
-    return replaced

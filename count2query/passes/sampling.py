@@ -12,7 +12,8 @@ from count2query.execution import tasks
 from count2query.execution.parts import Part
 from count2query.execution.workers import WorkerNeeds, Workers
 from count2query.inputs.formats import FileSpan
-from count2query.inputs.schemas import COLLECTION
+from count2query.inputs.rows import Rows
+from count2query.inputs.schemas import COLLECTION, RECORD_COLUMN, with_record_column
 from count2query.inputs.sources import Input, of_files
 from count2query.passes import recording
 from expander.analysis.analyzer import encodable
@@ -70,7 +71,8 @@ def sample(collection: Input, seed: int, workers: Workers, folder: Path, reads_a
         copies.append(part_folder / _COPY)
     if not drawn:
         raise collection.empty_error()
-    again = of_files(collection.name, tuple(copies), COLLECTION) if request.copies else collection
+    copied = with_record_column(replace(COLLECTION, keeps_records=collection.schema.keeps_records))
+    again = of_files(collection.name, tuple(copies), copied) if request.copies else collection
     return Sample([text for _, text in drawn], again)
 
 
@@ -97,8 +99,7 @@ def _sample_part(part: Part, folder: Path, request: _Request) -> dict[str, Any]:
         for rows in recording.read_and_record(part, folder):
             ids, texts = rows.columns["id"], rows.texts()
             if request.copies:
-                records = ({"id": docid, "text": encodable(text)} for docid, text in zip(ids, texts, strict=True))
-                copy.write(b"\n".join(map(orjson.dumps, records)) + b"\n")
+                copy.write(_as_jsonl(rows))
             lots = lots_of(ids, request.seed)
             low = np.flatnonzero(lots <= highest_lot)
             new = [
@@ -111,6 +112,12 @@ def _sample_part(part: Part, folder: Path, request: _Request) -> dict[str, Any]:
                 drawn, held = _lowest(drawn, room), room
                 highest_lot = drawn[-1][0]
     return {"drawn": [(lot, encodable(text)) for lot, text in _lowest(drawn, room)]}
+
+
+def _as_jsonl(rows: Rows) -> bytes:
+    names = [RECORD_COLUMN if role == "record" else role for role in rows.columns]
+    records = (dict(zip(names, map(encodable, row), strict=True)) for row in zip(*rows.columns.values(), strict=True))
+    return b"\n".join(map(orjson.dumps, records)) + b"\n"
 
 
 def lots_of(ids: Sequence[str], seed: int) -> Array:

@@ -2,13 +2,15 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import batched
+from itertools import compress
 
 from count2query.execution.progress import progress
+from count2query.inputs import cutting
 from count2query.inputs.sources import Input
 from count2query.searcher import Searcher
 from expander.errors import InputError
 from expander.paths import Location
+from lucene_fields.passage_ids import passages_of
 
 
 @dataclass(frozen=True)
@@ -19,9 +21,15 @@ class Passages:
     collection: Input | None = None
     bm25_index: Location | None = None  # by default, beside the index
 
+    def of_documents(self, ids: Iterable[str]) -> dict[str, list[str]]:
+        """For each id, the passages that its document was cut into, or else the id itself."""
+        wanted, find = list(dict.fromkeys(ids)), self.searcher.snapshot.engine.find
+        cut = passages_of(compress(wanted, find(wanted) < 0), find)
+        return {docid: cut.get(docid) or [docid] for docid in wanted}
+
     def texts(self, ids: Iterable[str], named_in: str) -> dict[str, str]:
         wanted, index = list(dict.fromkeys(ids)), self.searcher.index_dir
-        numbers = self.searcher.reader.find(wanted)
+        numbers = self.searcher.snapshot.engine.find(wanted)
         if missing := [docid for docid, number in zip(wanted, numbers, strict=True) if number < 0]:
             raise InputError(
                 f"{named_in}: {missing[0]!r} and {len(missing) - 1:,} more are not in {index}; give its index"
@@ -29,10 +37,7 @@ class Passages:
         if self.collection is None:
             if not self.searcher.manifest.settings.store_text:
                 raise InputError(f"{index}: stores no text; give --collection, or build it with --store-text")
-            return {
-                docid: self.searcher.reader.stored(number)[1][0]
-                for number, docid in sorted(zip(numbers, wanted, strict=True))
-            }
+            return {docid: document.contents() or "" for docid, document in self.searcher.batch_doc(wanted).items()}
         found = dict.fromkeys(wanted, "")
         for batch_ids, texts in self.batches():
             found.update(pair for pair in zip(batch_ids, texts, strict=True) if pair[0] in found)
@@ -41,15 +46,17 @@ class Passages:
         return found
 
     def batches(self) -> Iterator[tuple[Sequence[str], Sequence[str]]]:
-        totals, reader = self.searcher.manifest.totals, self.searcher.reader
+        totals, settings = self.searcher.manifest.totals, self.searcher.manifest.settings
         with progress("passages", totals.documents, "") as bar:
             if self.collection is None:
-                for numbers in batched(range(totals.documents), 1000):
-                    yield reader.stored(numbers[0], len(numbers))
-                    bar.update(len(numbers))
+                for stored in self.searcher.snapshot.reader.all_stored():
+                    yield [fields.docid for fields in stored], [fields.text for fields in stored]
+                    bar.update(len(stored))
                 return
             count = 0
             for rows in self.collection.read():
+                if settings.passage_words:
+                    rows = cutting.cut(rows, settings.passage_words, settings.passage_overlap)
                 yield rows.ids(), rows.texts()
                 count += len(rows.lines)
                 bar.update(len(rows.lines))

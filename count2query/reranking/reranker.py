@@ -1,25 +1,30 @@
 """Score (query, passage) pairs with a cross-encoder."""
 
+import logging
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from count2query.execution.workers import Workers
 from count2query.reranking import layout as layouts
 from count2query.reranking.encoding import Encoder
 from count2query.reranking.layout import DEFAULT_MODEL, Layout
-from expander.errors import InputError, require
+from expander.errors import InputError, first_line, require
 from expander.paths import Location
 
-PRECISIONS = ("auto", "full")
+PRECISIONS = ("auto", "full", "int8")
+log = logging.getLogger("count2query")
 _TOKENS_AT_ONCE = {"cpu": 1024, "other": 32_768}  # on a CPU, few enough to stay in its cache
 
 
 class Reranker:
     """A model in sentence-transformers' format, on a GPU if there is one.
 
-    `precision="auto"` uses bfloat16 where the processor has it. `layout` is needed only for an unknown model.
+    `precision="auto"` uses bfloat16 on a GPU that has it, and "int8" is for a CPU.
+    `layout` is needed only for an unknown model.
     """
 
     def __init__(
@@ -28,12 +33,12 @@ class Reranker:
     ) -> None:  # fmt: skip
         require("sentence_transformers", "rerank")
         if precision not in PRECISIONS:
-            raise InputError(f"there is no precision {precision!r}; choose {' or '.join(PRECISIONS)}")
+            raise InputError(f"there is no precision {precision!r}; choose {', '.join(PRECISIONS)}")
         import torch
         from sentence_transformers import CrossEncoder
-        from transformers.utils import logging
+        from transformers.utils.logging import disable_progress_bar
 
-        logging.disable_progress_bar()
+        disable_progress_bar()
         name = str(model)
         self.layout = layout if isinstance(layout, Layout) else layouts.of(name, layout)
         try:
@@ -46,7 +51,10 @@ class Reranker:
             raise InputError(f"{name}: is not a classifier with one output; give a cross-encoder made for ranking")
         self.encoder = Encoder(self.cross_encoder.tokenizer, self.layout, self.cross_encoder.max_seq_length, name)
         self.model.float()
-        if precision == "auto" and has_bfloat16(self.model.device):
+        self._name, self._in_8_bits, self._is_on_cpu = name, precision == "int8", self.model.device.type == "cpu"
+        if self._in_8_bits and not self._is_on_cpu:
+            raise InputError("--precision int8 is for a CPU, and this model is on a GPU; leave it out")
+        if precision == "auto" and not self._is_on_cpu and has_bfloat16(self.model.device):
             _narrow(self.model, torch.bfloat16)
 
     def score(
@@ -56,6 +64,10 @@ class Reranker:
         import torch
 
         encodings = self.encoder.encode(queries, passages, bm25)
+        if onnx := self._is_on_cpu and self._onnx_model:
+            with Workers() as workers:
+                logits = workers.map_here(lambda pair: onnx.logit(self.encoder.padded([pair])), encodings)
+            return np.array(logits, np.float32)
         scores = np.empty(len(encodings), np.float32)
         tokens = _TOKENS_AT_ONCE.get(self.model.device.type, _TOKENS_AT_ONCE["other"])
         with torch.inference_mode():
@@ -70,6 +82,26 @@ class Reranker:
             name: torch.from_numpy(ids).to(self.model.device) for name, ids in self.encoder.padded(encodings).items()
         }
         return self.model(**inputs).logits[:, 0].float()
+
+    @cached_property
+    def _onnx_model(self) -> Any:
+        """None for a model that cannot be exported, which torch then runs."""
+        require("onnx", "rerank")
+        from count2query.reranking.onnx_model import OnnxModel
+
+        pairs = self.encoder.encode(
+            ["rice", "how to boil rice"], ["a grain", "Boil it for twelve minutes. " * 4], [1, 12]
+        )
+        try:
+            return OnnxModel(
+                self.model, self.encoder.padded(pairs[:1]), self.encoder.padded(pairs[1:]), self._in_8_bits
+            )
+        except Exception as error:  # the exporter raises many kinds
+            problem = f"{self._name}: does not run in ONNX Runtime ({first_line(error)})"
+            if self._in_8_bits:
+                raise InputError(f"{problem}; leave out --precision int8") from error
+            log.warning("%s, so torch runs it, more slowly", problem)
+            return None
 
 
 def has_bfloat16(device: Any) -> bool:

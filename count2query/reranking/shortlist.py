@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from count2query.execution.progress import progress
-from count2query.inputs.runs import Run
+from count2query.inputs.runs import Ranking
 from count2query.reranking import stock_scores
 from count2query.reranking.layout import Layout
 from count2query.reranking.passages import Passages
@@ -17,8 +17,6 @@ from expander.errors import InputError
 from lucene_fields.hits import Hits
 
 _PAIRS_AT_ONCE = 2048
-
-type Ranking = dict[str, list[str]]
 
 
 @dataclass(frozen=True)
@@ -58,11 +56,6 @@ class Shortlist:
                 scores.append(reranker.score(*zip(*batch, strict=True)))
                 bar.update(len(batch))
         return np.concatenate(scores)
-
-
-def ranking_of(run: Run, depth: int | None = None) -> Ranking:
-    """Tied hits keep the file's order."""
-    return {qid: sorted(hits, key=hits.__getitem__, reverse=True)[:depth] for qid, hits in run.items()}
 
 
 def reranked(ranking: Ranking, depth: int, logits: NDArray[np.float32]) -> Iterator[tuple[str, Hits]]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from eval.speed.bench import Bench
 from lucene_fields.runtime import jdk
 
-SECTIONS = ("expand", "index", "search", "warm", "evaluate", "load", "cluster")
+SECTIONS = ("expand", "index", "shards", "search", "warm", "change", "evaluate", "load", "cluster")
 
 
 def main() -> None:
@@ -18,7 +18,9 @@ def main() -> None:
     parser.add_argument("--counts", type=Path, metavar="TABLE")
     parser.add_argument("--ranked", type=Path, metavar="TABLE")
     parser.add_argument("--no-table", action="store_true", help="also index with a table that is learned on the way")
-    parser.add_argument("--only", nargs="+", choices=SECTIONS, default=SECTIONS, help="search and warm need index")
+    parser.add_argument(
+        "--only", nargs="+", choices=SECTIONS, default=SECTIONS, help="search, warm and change need index"
+    )
     parser.add_argument(
         "--peers", nargs="*", choices=["bm25s", "PISA"], default=["bm25s", "PISA"], help="besides Pyserini"
     )

@@ -91,6 +91,34 @@ class Bench:
             self._ours("index", "--collection", self._file("small"), *alone)  # compiles its kernels
             add("no table", self._ours("index", "--collection", self.collection, *alone), "unlabelled")
 
+    def shards(self) -> None:
+        for method, table in self.tables.items():
+            task, target = f"index --input, {method}", ("--index", self.work / "from-shards", "--overwrite")
+            run = self._ours("index", "--collection", self.collection, "--table", table, *target)
+            self.report.add(task, "from raw text", run.seconds, "s")
+            self._expand(self.collection, table, self.cores)
+            self.report.add(task, method, self._ours("index", "--input", self.work / "expanded", *target).seconds, "s")
+            shutil.rmtree(self.work / "expanded")
+
+    def change(self) -> None:
+        """On a copy of the index, made of links, so that the other sections still find theirs."""
+        with self._file("small").open(encoding="utf-8") as lines:
+            first, second = next(lines), next(lines)
+        self._file("ids").write_text(first.partition("\t")[0], "utf-8")
+        self._file("replacement").write_text(second, "utf-8")
+        for method in self.tables:
+            for name, microseconds in self._warm("filtered", self.work / method, self._file("timed")).answer.items():
+                self.report.add(f"filtered search, {method}", name, microseconds, "µs")
+            copy = shutil.copytree(self.work / method, self.work / "changed", copy_function=os.link)
+            commands = {
+                "delete": ("delete", "--ids", self._file("ids")),
+                "replace": ("index", "--collection", self._file("replacement"), "--append", "--replace"),
+            }
+            for name, words in commands.items():
+                run = module("count2query", *words, "--index", copy, cores=self.cores)
+                self.report.add(f"{name} one passage, {method}", method, run.seconds, "s", run.megabytes)
+            shutil.rmtree(copy)
+
     def search(self) -> None:
         for task, topics in ("search command", self._file("timed")), ("start-up", self._file("one")):
             flags = "--topics", topics, "--hits", 1000, "--threads", self.cores, "--batch-size", 128, "--output"

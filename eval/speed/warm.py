@@ -12,10 +12,11 @@ import numpy as np
 
 from count2query.inputs import labels
 from eval import plain
-from eval.speed.engines import ENGINES, Ours
+from eval.speed.engines import ENGINES
 
 _TEXTS = 2000
-_WARM_UP_SECONDS = 6  # on two cores, the JVM compiles for about four
+_OUR_WARM_UP_QUERIES = 500
+_PEERS_WARM_UP_SECONDS = 6  # on two cores, the JVM compiles for about four
 
 
 def seconds(call: Callable[..., object], *arguments: object) -> float:
@@ -24,23 +25,44 @@ def seconds(call: Callable[..., object], *arguments: object) -> float:
     return time.perf_counter() - start
 
 
-def _warm_up(call: Callable[[], object]) -> None:
-    spent = 0.0
-    while spent < _WARM_UP_SECONDS:
-        spent += seconds(call)
-
-
 def search(name: str, index: str, warm_up: str, topics: str, threads: str, hits: str) -> dict[str, float]:
-    """Microseconds a query. No timed query has been seen before; `hits` of 0 times single calls at 10 hits."""
+    """Microseconds a query. No timed query has been seen before; `hits` of 0 times single calls at 10 hits.
+
+    We warm up on a few queries, once. A peer has all the time that it needs.
+    """
     engine, k = ENGINES[name](Path(index), int(threads)), int(hits)
     seen, unseen = (list(labels.read_topics(path).values()) for path in (warm_up, topics))
+    seen = seen[:_OUR_WARM_UP_QUERIES] if name == "Ours" else seen
+    warm = engine.searcher(seen, k) if k else lambda: [engine.engine.search(query, 10) for query in seen]
+    spent = seconds(warm)
+    while name != "Ours" and spent < _PEERS_WARM_UP_SECONDS:
+        spent += seconds(warm)
     if k:
-        _warm_up(engine.searcher(seen, k))
-        return {"mean": 1e6 * seconds(engine.searcher(unseen, k)) / len(unseen)}
-    assert isinstance(engine, Ours)
-    _warm_up(lambda: [engine.engine.search(query, 10) for query in seen])
+        # PISA opens its index in every call, which is no part of a query's cost.
+        fixed = min(seconds(engine.searcher(["zzqzz"], k)) for _ in range(3)) if name.startswith("Pisa") else 0
+        return {"mean": 1e6 * (seconds(engine.searcher(unseen, k)) - fixed) / len(unseen)}
     times = [1e6 * seconds(engine.engine.search, query, 10) for query in unseen]
     return {"median": float(np.median(times)), "99th percentile": float(np.percentile(times, 99))}
+
+
+def filtered(index: str, topics: str) -> dict[str, float]:
+    """Mean microseconds of one search at 10 hits. Each query has its own ids, unless they are `shared`."""
+    from count2query import Searcher
+
+    searcher, queries = Searcher(index), list(labels.read_topics(topics).values())[:_OUR_WARM_UP_QUERIES]
+    best = [hits.docids for hits in searcher.batch_search(queries, queries, 100).values()]
+    shared = frozenset(docid for ids in best for docid in ids)
+    calls: dict[str, Callable[[str, list[str]], object]] = {
+        "plain": lambda query, ids: searcher.search(query),
+        "exclude its best 100": lambda query, ids: searcher.search(query, exclude=ids),
+        "only its best 100": lambda query, ids: searcher.search(query, only=ids),
+        f"only {len(shared):,} shared": lambda query, ids: searcher.search(query, only=shared),
+    }
+    searcher.search(queries[0], only=shared)  # which builds the table of ids
+    return {
+        name: 1e6 * float(np.mean([seconds(call, *topic) for topic in zip(queries, best, strict=True)]))
+        for name, call in calls.items()
+    }
 
 
 def expand_text(table: str, collection: str) -> dict[str, float]:

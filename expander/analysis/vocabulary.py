@@ -10,11 +10,10 @@ So a string of up to 11 bytes is wholly in its slot, and a look-up reads nothing
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise
 
 import numpy as np
 
-from expander.kernels.arrays import Array, Ragged, Scalar, grown, pack
+from expander.kernels.arrays import Array, Ragged, Scalar, grown, pack, unpack
 from expander.kernels.compiling import inlined, kernel
 from expander.kernels.intrinsics import BLOCK, copy_block, load_uint64, prefetch
 
@@ -79,9 +78,7 @@ class Vocabulary:
 
     def strings(self, start: int = 0) -> list[str]:
         """Those numbered from `start` on."""
-        offsets = self._offsets[start : self.size + 1].tolist()
-        first, text = offsets[0], self._bytes[offsets[0] : offsets[-1]].tobytes()
-        return [text[left - first : right - first].decode() for left, right in pairwise(offsets)]
+        return unpack(Ragged(self._bytes, self._offsets[start : self.size + 1]))
 
 
 @kernel

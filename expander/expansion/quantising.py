@@ -22,9 +22,12 @@ class QuantisedBatch(NamedTuple):
     exp_terms: Ragged
     exp_bytes: Array
     texts: Sequence[str]  # none, unless they are stored
+    records: Sequence[str] = ()  # likewise
 
 
-def quantise(ids: Sequence[str], batch: WeightedBatch, texts: Sequence[str]) -> tuple[QuantisedBatch, Totals]:
+def quantise(
+    ids: Sequence[str], batch: WeightedBatch, texts: Sequence[str], records: Sequence[str] = ()
+) -> tuple[QuantisedBatch, Totals]:
     """Leaves out the terms whose weights round to 0, and the documents with no term."""
     vocabulary, bodies, body_postings, exp_terms, exp_weights = batch
     exp_bytes = np.rint(np.multiply(exp_weights, FULL_BYTE, dtype=np.float64)).astype(np.uint8)
@@ -35,10 +38,10 @@ def quantise(ids: Sequence[str], batch: WeightedBatch, texts: Sequence[str]) -> 
         exp_bytes = exp_bytes[stored]
     if not body_postings.all():
         has_terms = body_postings > 0
-        ids, texts = list(compress(ids, has_terms)), list(compress(texts, has_terms))
+        ids, texts, records = (list(compress(column, has_terms)) for column in (ids, texts, records))
         # An empty document has no values in either field, so only its offset has to go.
         kept_offsets = np.append(True, has_terms)
         bodies = Ragged(bodies.values, bodies.offsets[kept_offsets])
         exp_terms = Ragged(exp_terms.values, exp_terms.offsets[kept_offsets])
     totals = Totals(len(ids), len(body_postings) - len(ids), int(body_postings.sum()), len(exp_bytes))
-    return QuantisedBatch(ids, vocabulary, bodies, exp_terms, exp_bytes, texts), totals
+    return QuantisedBatch(ids, vocabulary, bodies, exp_terms, exp_bytes, texts, records), totals

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
 import numba
@@ -81,6 +81,13 @@ def pack(texts: Sequence[str]) -> Ragged:
     offsets = np.fromiter(accumulate(map(len, encoded), initial=0), np.int64, len(encoded) + 1)
     encoded.append(b" " * BLOCK)
     return Ragged(np.frombuffer(b"".join(encoded), np.uint8), offsets)
+
+
+def unpack(texts: Ragged) -> list[str]:
+    """The inverse of `pack`."""
+    first, offsets = int(texts.offsets[0]), texts.offsets.tolist()
+    joined = texts.values[first : offsets[-1]].tobytes()
+    return [joined[start - first : end - first].decode() for start, end in pairwise(offsets)]
 
 
 def aligned(shape: tuple[int, ...], dtype: type[np.generic]) -> Array:

@@ -36,6 +36,18 @@ def top_k(scores: Array, k: int, chosen: Array) -> int:
 
 
 @inlined
+def kth_highest(bits: Array, k: int) -> int:
+    """Among the bits of at least k floats, none of which is negative."""
+    if _count_at_least(bits, np.int32(1)) < k:
+        return 0
+    threshold, _ = _threshold(bits, k)
+    lowest = highest_possible = np.int32(2**31 - 1)
+    for i in range(len(bits)):
+        lowest = min(lowest, bits[i] if bits[i] >= np.int32(threshold) else highest_possible)
+    return int(lowest)
+
+
+@inlined
 def _threshold(bits: Array, k: int) -> tuple[int, int]:
     """The lowest bits that are in the top k, and how many scores with exactly those bits fit in it."""
     best = np.int32(0)

@@ -11,6 +11,7 @@ from expander.manifest import EMPTY_PASSAGES, SHARDS_MANIFEST, TABLE_FOLDER, Exp
 from expander.shards import reader, writer
 from expander.tables import files as table_files
 
+FORMAT_VERSION = 1
 SHARD_PATTERN = r"shard-\d+\.jsonl"
 
 
@@ -66,10 +67,10 @@ class ShardFolder:
             shard.path.name: {"documents": shard.documents, "bytes": shard.size, "crc32": shard.crc32}
             for shard in shards
         }
-        Manifest(settings, totals, files).write(self.path / SHARDS_MANIFEST)
+        Manifest(settings, totals, files, FORMAT_VERSION).write(self.path / SHARDS_MANIFEST)
 
     def read_manifest(self) -> Manifest:
-        return Manifest.read(self.path / SHARDS_MANIFEST, made_by="count2query expand")
+        return Manifest.read(self.path / SHARDS_MANIFEST, FORMAT_VERSION, made_by="count2query expand")
 
     def shards(self, manifest: Manifest) -> list[Shard]:
         """Provided that the folder holds what its manifest lists. A shard's content is checked when it is read."""

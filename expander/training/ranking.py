@@ -6,13 +6,11 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from expander.bm25 import FULL_BYTE, K1, B
+from expander.bm25 import FULL_BYTE, K1, NORM_LENGTHS, B, norms_of
 from expander.kernels.arrays import Array, Ragged
 from expander.kernels.compiling import kernel
 from expander.kernels.top_k import top_k
 from expander.training.term_matrices import term_counts
-
-_EXACT_LENGTHS = 24  # Lucene stores a length up to this exactly, and keeps four bits of what is beyond it
 
 
 def idf(document_frequency: Any, documents: int) -> Any:
@@ -26,9 +24,7 @@ def saturation(tf: Array, length_norm: Array) -> Array:
 
 def length_norms(lengths: Array) -> Array:
     """BM25's K for each document, from its length as Lucene stores it."""
-    beyond = np.maximum(lengths - _EXACT_LENGTHS, 0)
-    _, bits = np.frexp(beyond)
-    stored = lengths - beyond % 2 ** np.maximum(bits - 4, 0)
+    stored = NORM_LENGTHS[norms_of(lengths)]
     mean = max(lengths.sum() / max(np.count_nonzero(lengths), 1), 1)
     return (K1 * (1 - B + B * stored / mean)).astype(np.float32)
 

@@ -1,19 +1,20 @@
-"""Other toolkits' own classes on our index."""
+"""Pyserini's own classes on our index, and its indexes as collections."""
 
+import json
 import sys
+from pathlib import Path
 from unittest.mock import MagicMock
 
-import pandas
-import pyterrier
 import pytest
 
 import count2query
 from count2query import InputError, Searcher
-from count2query.adapters.pyterrier import Indexer
 from count2query.inputs import labels
-from tests.support import DEMO, needs_pyserini_2_3
+from lucene_fields.runtime.jvm import java_class
+from tests.support import DEMO, jsonl, needs_pyserini_2_3, saved
 
 TOPICS = labels.read_topics(DEMO / "queries.test.tsv")
+TEXTS = dict(line.split("\t") for line in (DEMO / "collection.tsv").read_text().splitlines())
 
 
 # When they are imported, these load torch or download a list of names. Searching a folder needs nothing from them.
@@ -63,31 +64,123 @@ def test_the_adapter_makes_plain_text_right(stock, demo_index):
     stock.close()
 
 
-def test_pyserinis_index_reader(stock, demo_index):
+def test_every_way_to_search_is_right_or_refused(stock, demo_index):
+    ours = Searcher(demo_index)
+    count2query.adapt(stock)
+    assert same(stock.search_raw("cost of rice"), ours.search("cost of rice"))
+    assert same(stock.batch_search_raw(["cost of rice"], ["q"], 5)["q"], ours.search("cost of rice", 5))
+    assert same(stock.search(ours.lucene_query("cost")), ours.search("cost"))
+    assert stock.index_reader.analyze("Universities") == ours.analyzer.terms("Universities")
+    assert stock.doc_by_field("id", "p3").raw() == stock.batch_doc(["p3"], 1)["p3"].raw() == ours.doc("p3").raw()
+    assert "gamma" in stock.get_similarity().toString()
+    other_query = java_class("org.apache.lucene.search.MatchAllDocsQuery")()
+    for call in (
+        lambda: stock.search(other_query),
+        lambda: stock.search_raw("cost", fields={"contents": 1}),
+        lambda: stock.get_feedback_terms("cost"),
+        lambda: stock.doc_by_field("contents", "rice"),
+        lambda: stock.set_language("de"),
+        stock.set_qld,
+        stock.set_rocchio,
+    ):
+        with pytest.raises(InputError, match="not supported"):
+            call()
+
+
+def test_a_method_that_a_later_pyserini_adds_is_refused(stock, monkeypatch):
+    monkeypatch.setattr(type(stock), "search_anew", lambda self: [], raising=False)
+    with pytest.raises(InputError, match="search_anew is not supported"):
+        count2query.adapt(stock).search_anew()
+
+
+UNIVERSITIES = [("a", "The university organized universities"), ("b", "A university town"), ("c", "Figs, kale, figs")]
+
+
+@pytest.mark.parametrize("with_deletion", [False, True])
+def test_an_adapted_reader_counts_our_terms(stock, demo_table, with_deletion):
     from pyserini.index.lucene import LuceneIndexReader
 
-    reader = LuceneIndexReader(str(demo_index))
-    assert reader.stats()["documents"] == 48
-    assert reader.get_term_counts("quinoa", analyzer=None) == (4, 4)
+    filler = [(f"f{i}", "filler") for i in range(21_000 * with_deletion)]  # so that Lucene only marks the deletion
+    gone = [("gone", "university zebra")] * with_deletion
+    count2query.build_index([*UNIVERSITIES, *gone, *filler], demo_table, "index", store_text=True)
+    count2query.delete("index", [docid for docid, _ in gone])
+    reader, ours = count2query.adapt(LuceneIndexReader(str(Path("index").absolute()))), Searcher("index")
+    [term] = reader.analyze("university")
 
-
-def test_the_pyterrier_indexer_needs_no_table():
-    index = Indexer("index").index(iter([{"docno": "d1", "text": "Leeks sell well."}, {"docno": "d2", "text": "Figs"}]))
-    assert index.retriever().search("leek")["docno"].tolist() == ["d1"]
-
-
-def test_a_pyterrier_experiment(demo_table, cli):
-    documents = (
-        dict(zip(("docno", "text"), line.split("\t"), strict=True))
-        for line in (DEMO / "collection.tsv").read_text().splitlines()
+    assert reader.get_term_counts("university") == reader.get_term_counts(term, analyzer=None) == (2, 3)
+    assert reader.get_term_counts("zebra") == reader.get_term_counts("?") == (0, 0)
+    assert [(posting.docid, posting.tf) for posting in reader.get_postings_list("University")] == [(0, 2), (1, 1)]
+    assert reader.get_postings_list("zebra") is None
+    counts = {found.term: (found.df, found.cf) for found in reader.terms()}
+    assert (counts[term], counts["fig"], "zebra" in counts) == ((2, 3), (1, 2), False)
+    assert reader.get_document_vector("c") == {"fig": 2, "kale": 1}
+    assert reader.get_term_positions("c") == {"fig": [0, 2], "kale": [1]}
+    assert reader.doc_contents("c") == reader.doc_raw("c") == reader.doc("c").raw() == UNIVERSITIES[2][1]
+    assert reader.doc("gone") is reader.get_document_vector("gone") is None
+    assert (
+        reader.convert_internal_docid_to_collection_docid(reader.convert_collection_docid_to_internal_docid("b")) == "b"
     )
-    index = Indexer("index", demo_table).index(documents)
-    topics = pandas.DataFrame([*TOPICS.items(), ("none", "?")], columns=["qid", "query"])
-    qrels = pyterrier.io.read_qrels(str(DEMO / "qrels.test.txt"))
-    table = pyterrier.Experiment(
-        [index.retriever(lambda_=0), index.retriever() % 10], topics, qrels, [pyterrier.measures.RR @ 10]
+    assert (reader.stats()["documents"], reader.stats()["total_terms"]) == (3 + len(filler), 10 + len(filler))
+    assert reader.compute_query_document_score("a", "the university") == pytest.approx(
+        ours.search("the university")[0].score
     )
-    for flags, value in zip(["--lambda 0", ""], table["RR@10"], strict=True):
-        cli(f"search --index index --topics {DEMO}/queries.test.tsv --output run {flags}")
-        assert cli(f"eval --qrels {DEMO}/qrels.test.txt run --measures RR@10").out == f"RR@10\t{value:.4f}\n"
-    assert list(index.retriever()(topics[:0]).columns) == ["qid", "query", "docno", "score", "rank"]
+    plain = dict(Searcher("index", k1=1.2, lambda_=0).search("university"))
+    assert reader.compute_bm25_term_weight("b", "university", k1=1.2) == plain["b"]
+    for call in lambda: reader.dump_documents_BM25("file"), lambda: reader.get_term_counts("two words"):
+        with pytest.raises(InputError):
+            call()
+
+
+SCRIPT = """
+hits = searcher.search("price of carrots", k=3)
+record = json.loads(searcher.doc(hits[0].docid).raw())
+assert record == json.loads(hits[0].lucene_document.get("raw")) == json.loads(reader.doc(hits[0].docid).raw())
+result = "carrot" in record["contents"].lower(), record["shelf"], reader.get_term_counts("quinoa"), searcher.num_docs
+"""
+
+
+def stock_index(folder, records, *flags):
+    Path("json").mkdir(exist_ok=True)
+    saved("json/0.jsonl", jsonl(*records))
+    arguments = ["-collection", "JsonCollection", "-input", Path("json").absolute(), "-index", Path(folder).absolute()]
+    java_class("io.anserini.index.IndexCollection").main([*map(str, arguments), "-threads", "1", "-quiet", *flags])
+    return folder
+
+
+RECORDS = [{"id": docid, "contents": text, "shelf": [1, {"a": None}]} for docid, text in TEXTS.items()]
+
+
+def test_a_stock_index_is_upgraded_and_its_script_runs_with_only_its_set_up_changed(stock, cli):
+    from pyserini.index.lucene import LuceneIndexReader
+
+    stock_index("stock", RECORDS, "-storeRaw")
+    cli("index --collection stock --index ours --store-raw")
+    results = []
+    for name, set_up in ("stock", lambda opened: opened), ("ours", count2query.adapt):
+        folder = str(Path(name).absolute())
+        names = {"json": json, "searcher": set_up(type(stock)(folder)), "reader": set_up(LuceneIndexReader(folder))}
+        exec(SCRIPT, names)
+        results.append(names["result"])
+    assert results[0] == results[1] == (True, [1, {"a": None}], (4, 4), 48)
+    assert Searcher("ours").doc("p3").raw() == type(stock)(str(Path("stock").absolute())).doc("p3").raw()
+
+
+@pytest.mark.parametrize("flags", [["-storeRaw"], ["-storeContents"], ["-storeRaw", "-storeContents"]])
+def test_a_stock_index_gives_the_hits_of_its_collection(flags, demo_table, demo_index, cli):
+    cli(f"index --collection {stock_index('stock', RECORDS, *flags)} --table {demo_table} --index ours --store-text")
+    cli(f"index --collection ours --table {demo_table} --index again --store-raw")
+    expected = Searcher(demo_index).batch_search(TOPICS)
+    assert Searcher("ours").batch_search(TOPICS) == Searcher("again").batch_search(TOPICS) == expected
+    assert json.loads(Searcher("again").doc("p3").raw()) == {"id": "p3", "contents": TEXTS["p3"]}
+
+
+def test_an_index_with_no_text_is_refused(refused):
+    error = refused(f"index --collection {stock_index('stock', RECORDS)} --index ours")
+    assert "stores no text" in error and "--storeRaw" in error
+    assert not Path("ours").exists()
+
+
+def test_an_append_by_pyserinis_indexer_is_named(demo_table, refused):
+    count2query.build_index(UNIVERSITIES, demo_table, "index")
+    stock_index("index", RECORDS[:2], "-append")
+    assert "Pyserini's own indexer" in refused("search --index index --query figs")

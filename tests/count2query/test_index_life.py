@@ -156,14 +156,21 @@ def test_a_second_writer_is_refused(old, table):
         assert workspace.staged.exists()
 
 
-@pytest.mark.parametrize(("limit", "cause"), [(20_000, "make room"), (250_000, "java.io.IOException")])
+SYMBOLS = str.maketrans("w0123456789", "?!$%&()*+-/")
+
+
+@pytest.mark.parametrize(("limit", "cause"), [(20_000, "make room"), (300_000, "java.io.IOException")])
 def test_a_full_disk_leaves_the_old_index(limit, cause, old, table):
-    write_tsv(Path("c.tsv"), random_passages(2, 12_000))
+    """With stored text, the largest file is one of Lucene's."""
+    write_tsv(
+        Path("c.tsv"),
+        [(docid, "w1 " + 2 * text.translate(SYMBOLS)) for docid, text in random_passages(2, 12_000)],
+    )
 
     def cap():
         resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))
 
-    flags = "--collection", "c.tsv", "--table", table, "--index", "index", "--overwrite"
+    flags = "--collection", "c.tsv", "--table", table, "--index", "index", "--overwrite", "--store-text"
     result = process(*COMMAND, "index", *flags, preexec_fn=cap)
     assert (result.returncode, result.stderr.count("\n")) == (1, 1)
     assert "room" in result.stderr
@@ -275,7 +282,7 @@ def test_any_damaged_file_of_an_index_is_refused(old):
 
 
 def test_a_newer_index_asks_for_an_upgrade(old):
-    Path("index/count2query.json").write_text(json.dumps({"format_version": 2}))
+    Path("index/count2query.json").write_text(json.dumps({"format_version": 3}))
     with pytest.raises(InputError, match="upgrade count2query"):
         Searcher("index")
 
@@ -315,14 +322,14 @@ def test_shards_give_the_index_that_their_text_gives(table, small_parts):
 
 
 def test_running_out_of_java_memory_keeps_the_finished_parts(table):
-    short, long = random_passages(1, 400), " ".join(f"w{i}" for i in range(2_500_000))
+    short, long = random_passages(1, 400), " ".join(f"w{i}" for i in range(1_200_000))
     write_tsv(Path("c.tsv"), [*short, ("long", long)])
     small_parts = (
         "from count2query.execution import parts; parts.MIN_BYTES = parts.USUAL_BYTES = parts.MAX_BYTES = 9000"
     )
     command = [sys.executable, "-c", f"{small_parts}; from count2query.cli.main import script; script()", "index"]
     command += ["--collection", "c.tsv", "--table", table, "--index", "index", "--threads", 1]
-    failed = process(*command, env={"COUNT2QUERY_JAVA_OPTIONS": "-Xmx48m"})
+    failed = process(*command, env={"COUNT2QUERY_JAVA_OPTIONS": "-Xmx32m -Xmn8m"})
     assert (failed.returncode, failed.stderr.count("\n")) == (1, 1), failed.stderr
     assert "give Java more memory" in failed.stderr
     Path("kept").hardlink_to(next(Path(".index.count2query/parts").glob("*-0-*/segments/*.doc")))
@@ -360,7 +367,7 @@ def test_closing_lets_running_searches_end_and_refuses_later_ones(old):
 
 def test_a_fault_of_ours_is_not_blamed_on_the_index(old):
     with pytest.raises(InputError, match=r"IllegalArgumentException.*a fault in count2query") as error:
-        Searcher("index").reader.stored(10**6)
+        Searcher("index").snapshot.reader.stored([10**6])
     assert "damaged" not in str(error.value)
 
 

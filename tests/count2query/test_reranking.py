@@ -10,11 +10,12 @@ import pytest
 import count2query
 from count2query import InputError, Searcher
 from count2query.inputs import labels, runs
+from count2query.inputs.runs import ranking_of
 from count2query.inputs.schemas import COLLECTION
 from count2query.inputs.sources import resolve
 from count2query.reranking import layout, stock_scores
 from count2query.reranking.passages import Passages
-from count2query.reranking.shortlist import ranking_of, reranked
+from count2query.reranking.shortlist import reranked
 from eval import stock
 from tests.support import DEMO, needs_pyserini_2_3, random_passages, write_tsv
 
@@ -132,7 +133,18 @@ def test_logits_are_cross_encoder_predicts(tiny, name):
     assert count2query.Reranker(tiny, layout=name, precision="full").score(queries, passages, bm25) == pytest.approx(
         expected, abs=1e-4
     )
-    assert count2query.Reranker(tiny, layout=name).score(queries, passages, bm25) == pytest.approx(expected, abs=0.15)
+    in_8_bits = count2query.Reranker(tiny, layout=name, precision="int8").score(queries, passages, bm25)
+    assert 1e-4 < np.abs(in_8_bits - expected).mean() < 0.1
+
+
+@needs_torch
+def test_torch_runs_a_model_whose_export_gives_other_scores(tiny, monkeypatch, caplog):
+    pairs = list(TOPICS.values()), list(TEXTS.values())[: len(TOPICS)]
+    expected = count2query.Reranker(tiny, layout="plain").score(*pairs)
+    assert "torch runs it" not in caplog.text
+    monkeypatch.setattr("count2query.reranking.onnx_model.OnnxModel.logit", lambda *call: 99.0)
+    assert count2query.Reranker(tiny, layout="plain").score(*pairs) == pytest.approx(expected, abs=1e-4)
+    assert "torch runs it" in caplog.text
 
 
 @needs_torch
@@ -144,6 +156,30 @@ def test_rerank_says_which_layout_and_keeps_recall(tiny, first_stage, cli):
     first, second = (ranking_of(runs.read_run(name)) for name in ("first.run", "second.run"))
     assert first != second
     assert all(set(first[qid][:5]) == set(ids[:5]) and first[qid][5:] == ids[5:] for qid, ids in second.items())
+
+
+@needs_torch
+def test_results_in_memory_and_a_subset_of_their_topics(tiny, first_stage, cli):
+    cli(f"rerank {first_stage} --run first.run --output all.run --model {tiny} --depth 5 --precision full")
+    some = dict(list(TOPICS.items())[:3])
+    found = count2query.rerank(
+        "index", some, Searcher("index").batch_search(TOPICS, k=1000), model=tiny, depth=5, precision="full"
+    )
+    expected = ranking_of(runs.read_run("all.run"))
+    assert {qid: hits.docids for qid, hits in found.items()} == {qid: expected[qid] for qid in some}
+
+
+@needs_torch
+@pytest.mark.parametrize("text", ["--store-text", ""])
+def test_a_document_gets_its_best_passages_score(tiny, demo, demo_table, cli, text):
+    cli(f"index --collection collection.tsv --table {demo_table} --index index --passage-words 6 {text}")
+    cli("search --index index --topics queries.test.tsv --output first.run --max-passage")
+    (qid, query), source = next(iter(TOPICS.items())), None if text else "collection.tsv"
+    found = count2query.rerank("index", {qid: query}, "first.run", model=tiny, precision="full", collection=source)
+    best, reranker = found[qid][0], count2query.Reranker(tiny, precision="full")
+    words = TEXTS[best.docid].split()
+    passages = [" ".join(words[start : start + 6]) for start in range(0, len(words) - 3, 3)]
+    assert best.score == pytest.approx(reranker.score([query] * len(passages), passages).max(), abs=1e-4)
 
 
 @needs_torch

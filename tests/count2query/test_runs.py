@@ -18,7 +18,7 @@ def test_written_scores_fall_strictly_as_32_bit_floats_and_stay_close(top):
     rng = np.random.default_rng(1)
     scores = np.sort(np.float32(top) - rng.integers(0, 5, 1000).astype(np.float32) * np.float32(abs(top) / 3))[::-1]
     hits = Hits.of([f"é{i}" for i in range(1000)], scores)
-    cells = [line.split() for line in runs.lines({"q%s": hits, "none": hits[:0]}, "trec").decode().splitlines()]
+    cells = [line.split() for line in runs.RunFormat().lines({"q%s": hits, "none": hits[:0]}).decode().splitlines()]
     assert [row[:4] for row in cells] == [["q%s", "Q0", f"é{i}", str(i + 1)] for i in range(1000)]
     written = np.array([row[4] for row in cells], np.float64)
     assert (np.diff(written.astype(np.float32)) < 0).all()

@@ -117,7 +117,7 @@ def test_the_shard_reader_agrees_with_a_json_parser(store_text, tokenizer_file, 
     count2query.expand([(f'"{i}\\é', text) for i, text in enumerate(texts)], table, "out", store_text=store_text)
     found = []
     with Path("out/shard-00000.jsonl").open("rb") as shard:
-        for ids, vocabulary, bodies, exp_terms, exp_bytes, stored in reader.read_batches(shard):
+        for ids, vocabulary, bodies, exp_terms, exp_bytes, stored, _ in reader.read_batches(shard):
             for row, docid in enumerate(ids):
                 body = " ".join(vocabulary[term] for term in bodies.take(np.array([row])).values)
                 exp = {vocabulary[exp_terms.values[i]]: exp_bytes[i] for i in range(*exp_terms.offsets[row : row + 2])}

@@ -9,7 +9,7 @@ from expander.errors import InputError
 from lucene_fields.runtime import jdk
 from tests.support import COMMAND, ROOT, process, python
 
-SEARCH = "import sys, count2query; print(count2query.Searcher(sys.argv[1]).search('price of rice')[0].docid)"
+SEARCH = "import sys, count2query; print(count2query.Searcher(sys.argv[1]).search('price of rice')[0].document.raw())"
 
 
 def fake_jdk(path, version, compiler=True):
@@ -43,9 +43,10 @@ def test_old_javas_and_bare_runtimes_are_passed_over(no_java, tmp_path):
     assert fake_jdk(tmp_path / "usual" / "jdk", "22") == jdk.find()
 
 
-def test_two_processes_compile_the_plugin_at_once(demo_index, tmp_path):
+def test_two_processes_compile_the_plugin_at_once(tmp_path):
     env = {**os.environ, "XDG_CACHE_HOME": str(tmp_path), "PYTHONPATH": str(ROOT)}
-    both = [subprocess.Popen([sys.executable, "-c", SEARCH, demo_index], env=env, stdout=subprocess.PIPE) for _ in "ab"]
+    code = "from lucene_fields.runtime import jvm; print(jvm.lucene_version())"
+    both = [subprocess.Popen([sys.executable, "-c", code], env=env, stdout=subprocess.PIPE) for _ in "ab"]
     first, second = (running.communicate()[0] for running in both)
     assert first == second != b""
     assert [path.suffix for path in (tmp_path / "count2query").iterdir()] == [".jar"]
@@ -57,7 +58,7 @@ def test_pyserini_may_be_imported_before_or_after(demo_index):
     assert before == python(f"{SEARCH}; import pyserini.pyclass", demo_index) != ""
 
 
-def test_only_index_and_search_start_java_and_nothing_imports_torch(demo):
+def test_only_index_starts_java_and_nothing_imports_torch(demo):
     code = """
 import sys
 from count2query.cli.main import dispatch
@@ -68,10 +69,11 @@ open("run", "w").write("q1 Q0 p1 1 1 x")
 dispatch("eval --qrels qrels.test.txt run".split())
 assert "jnius" not in sys.modules
 dispatch("index --input e --index i".split())
-dispatch("search --index i --topics queries.test.tsv --output run".split())
 print("jnius" in sys.modules, "torch" in sys.modules, "huggingface_hub" in sys.modules)
 """
     assert python(code).endswith("True False False")
+    search = "import sys, count2query; count2query.search('i', query='rice'); print('jnius' in sys.modules)"
+    assert python(search) == "False"
 
 
 def test_help_imports_nothing_heavy():
@@ -79,20 +81,21 @@ def test_help_imports_nothing_heavy():
     assert python(code) == "False"
 
 
-def test_a_searcher_fails_at_once_after_a_fork(demo_index):
+def test_after_a_fork_a_searcher_searches_and_java_fails_at_once(demo_index):
     code = """
 import os, signal, sys, count2query
 searcher = count2query.Searcher(sys.argv[1])
 if os.fork() == 0:
     signal.alarm(20)
+    print(len(searcher.search("rice")) > 0)
     try:
-        searcher.search("rice")
+        searcher.doc("p1")
     except count2query.InputError as error:
         print(error, flush=True)
     os._exit(0)
 os.wait()
 """
-    assert "does not survive a fork" in python(code, demo_index)
+    assert python(code, demo_index).startswith("True\nJava does not survive a fork")
 
 
 def test_the_locale_and_the_users_collector_change_nothing(demo_table):
@@ -102,11 +105,6 @@ def test_the_locale_and_the_users_collector_change_nothing(demo_table):
     assert built.returncode == 0, built.stderr
     found = process(*COMMAND, "search", "--index", "dizin ı", "--topics", "çay.tsv", "--output", "-", env=env)
     assert found.stdout.startswith("İ1 Q0 İ1 1 ")
-
-
-def test_searching_does_not_wait_for_the_kernels(demo_index):
-    code = "import sys, count2query; count2query.Searcher(sys.argv[1]).search('rice'); print('numba' in sys.modules)"
-    assert python(code, demo_index) == "False"
 
 
 @pytest.mark.parametrize(
@@ -120,9 +118,10 @@ def test_a_mistyped_option_gets_one_line(variable, options, demo_index):
     assert variable in result.stderr
 
 
-def test_with_no_writable_home_everything_is_compiled_in_a_temporary_folder(demo, demo_table, tmp_path):
+def test_with_no_writable_home_everything_is_compiled_in_a_temporary_folder(demo_table, tmp_path):
     Path("tmp").mkdir()
     env = {"HOME": "/proc/nobody", "XDG_CACHE_HOME": "", "TMPDIR": str(tmp_path / "tmp")}
-    built = process(*COMMAND, "index", "--collection", "collection.tsv", "--table", demo_table, "--index", "i", env=env)
+    code = "import sys, count2query; count2query.start_java(); count2query.Table.load(sys.argv[1])"
+    built = process(sys.executable, "-c", code, demo_table, env=env)
     assert (built.returncode, built.stderr) == (0, "")
     assert os.listdir("tmp") == []

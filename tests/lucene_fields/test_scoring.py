@@ -1,9 +1,9 @@
-"""Real Lucene against brute force."""
+"""The search engine against real Lucene, and both against brute force."""
 
 import io
 import json
 import random
-from itertools import pairwise
+from itertools import islice, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -11,13 +11,17 @@ import pytest
 
 from eval import plain
 from expander.analysis import word_cache
+from expander.bm25 import NORM_LENGTHS, norms_of
 from expander.shards import reader as shards
+from lucene_fields import conversion
 from lucene_fields.index import join_segments
-from lucene_fields.reader import IndexReader
+from lucene_fields.reader import IndexReader, lucene_query
 from lucene_fields.runtime.jvm import gateway, java_class
 from lucene_fields.scoring import Scoring
+from lucene_fields.search import rewriting
+from lucene_fields.search.engine import Engine
 from lucene_fields.segments import write_segments
-from tests.support import python, zipf_words
+from tests.support import zipf_words
 
 SETTINGS = [
     Scoring(),
@@ -46,9 +50,10 @@ def mixed(rng, count=2500, lengths=(3, 3, 10, 45, 150)):
     return documents
 
 
-def best_first(rng):
-    """Several of the sieve's pages, in an order that makes the first documents no fair sample."""
-    return sorted(mixed(rng, 21_000, (3, 10, 20)), key=lambda document: -sum(len(term) == 2 for term in document[0]))
+def many_windows(rng):
+    """Several windows in one file, with long documents and high frequencies among them."""
+    clustered = [(["early"] * rng.choice([1, 14, 15, 16, 300]) + zipf_words(rng, 2), {}) for _ in range(3000)]
+    return [*mixed(rng, 100, (5, 2000)), *mixed(rng, 30_000, (3, 10, 20)), *clustered]
 
 
 class Corpus:
@@ -59,7 +64,7 @@ class Corpus:
         self.documents = documents(rng)
         starts = [*"aZé😀｡" * 40, "a" * 8, "a" * 30]
         self.ids = [f"{rng.choice(starts)}{number}" for number in rng.sample(range(10**5), len(self.documents))]
-        cuts = [0, 1, 70, *sorted(rng.sample(range(100, len(self.ids)), 3)), len(self.ids)]
+        cuts = [0, 1, 70, *sorted(rng.sample(range(100, min(len(self.ids), 4000)), 3)), len(self.ids)]
         parts = []
         for start, stop in pairwise(cuts):
             parts.append(folder / f"part{start}")
@@ -67,8 +72,9 @@ class Corpus:
             lines = ({"id": docid, "body": " ".join(body), "exp": exp} for docid, (body, exp) in records)
             write_segments(as_batches(lines), parts[-1], 1)
         self.folder = folder / "index"
-        join_segments(parts, self.folder)
-        self.reader = IndexReader(self.folder)
+        join_segments(parts, self.folder, (), sum(len(body) for body, _ in self.documents))
+        self.files = [part / "0.postings" for part in parts]
+        self.engine = Engine(self.files)
         self.stock = java_class("io.anserini.search.SimpleSearcher")(str(self.folder))
 
     def queries(self, seed, count):
@@ -87,11 +93,11 @@ def corpus(request, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def large(tmp_path_factory):
-    return Corpus(3, tmp_path_factory.mktemp("corpus"), best_first)
+    return Corpus(3, tmp_path_factory.mktemp("corpus"), many_windows)
 
 
-def strategy_counts():
-    return dict(map(str.split, gateway().strategyCounts()))
+def engine_of(folder):
+    return Engine(sorted(Path(folder).glob("*.postings")))
 
 
 def lucene_top(corpus, query, k, similarity=None):
@@ -115,10 +121,10 @@ def test_top_k_equals_brute_force(corpus, scoring):
     for query in corpus.queries(repr(scoring), 12):
         weights = scoring.k1, scoring.b, scoring.body_weight, scoring.lambda_ * scoring.scale
         expected = {corpus.ids[i]: score for i, score in plain.scores(corpus.documents, query, *weights).items()}
-        [everything] = corpus.reader.search([query], scoring, 10**6)
+        [everything] = corpus.engine.search([query], scoring, 10**6)
         assert dict(everything) == pytest.approx(expected, abs=2e-5)
         assert list(everything) == sorted(everything, key=lambda hit: (-hit.score, hit.docid.encode()))
-        skipping = lucene_top(corpus, corpus.reader.query(query, scoring), 10)
+        skipping = lucene_top(corpus, lucene_query(query, scoring), 10)
         assert [score for _, score in skipping] == everything.scores[:10].tolist()
         assert all(dict(everything)[corpus.ids[doc]] == score for doc, score in skipping)
 
@@ -126,39 +132,52 @@ def test_top_k_equals_brute_force(corpus, scoring):
 @pytest.mark.parametrize("scoring", SETTINGS)
 def test_pruning_changes_nothing(corpus, scoring):
     queries = corpus.queries(3, 300)
-    everything = corpus.reader.search(queries, scoring, 10**6)
+    everything = corpus.engine.search(queries, scoring, 10**6)
     for k in 1, 10, 100, 1000:
-        for top, full in zip(corpus.reader.search(queries, scoring, k), everything, strict=True):
+        for top, full in zip(corpus.engine.search(queries, scoring, k), everything, strict=True):
             assert top.docids == full.docids[:k]
             assert np.array_equal(top.scores, full.scores[:k])
 
 
-@pytest.mark.parametrize("scoring", SETTINGS[:3])
-def test_every_strategy_runs_on_a_large_sorted_index_and_ranks_as_lucene_does(large, scoring):
-    rng, before = random.Random(8), strategy_counts()
+@pytest.mark.parametrize("scoring", SETTINGS[:5])
+def test_every_strategy_runs_on_a_large_index_and_ranks_as_lucene_does(large, scoring):
+    rng, before = random.Random(8), large.engine.strategy_counts()
     queries = [*large.queries(9, 40), *(zipf_words(rng, rng.choice([2, 5, 25, 300]), 3000) for _ in range(30))]
-    expected = [lucene_top(large, large.reader.query(query, scoring), 300) for query in queries]
-    for k in 300, 1, 10, 40, 300:  # more terms are decoded each time
-        for ours, theirs in zip(large.reader.search(queries, scoring, k), expected, strict=True):
+    queries += [["early"], ["early", "w1", "w700"]]
+    expected = [lucene_top(large, lucene_query(query, scoring), 300) for query in queries]
+    for k in 300, 1, 10, 40:
+        for ours, theirs in zip(large.engine.search(queries, scoring, k), expected, strict=True):
             assert ours.scores.tolist() == [score for _, score in theirs[:k]]
             above_ties = {(large.ids[doc], score) for doc, score in theirs if score > ours.scores[-1]}
             assert above_ties <= set(ours)
-    assert [name for name, count in strategy_counts().items() if count == before[name]] == []
-    assert len(before) == 6
+
+    everything = [list(hits) for hits in large.engine.search(queries[::6], scoring, 10**6)]
+    for size in 0, 40, 2000, 30_000:
+        ids = rng.sample(large.ids, size)
+        for is_only, named in (True, set(ids)), (False, set(ids)):
+            allowed = large.engine.allowed(ids, ()) if is_only else large.engine.allowed(None, ids)
+            for top, full in zip(large.engine.search(queries[::6], scoring, 10, allowed), everything, strict=True):
+                assert list(top) == list(islice((hit for hit in full if (hit.docid in named) == is_only), 10))
+    assert [name for name, count in large.engine.strategy_counts().items() if count == before[name]] == []
+    assert len(before) == 8
 
 
-@pytest.mark.parametrize("megabytes", [0, 1])
-def test_a_full_cache_changes_nothing(corpus, megabytes):
-    code = """
-import json, pathlib, sys
-from lucene_fields.reader import IndexReader
-from lucene_fields.scoring import Scoring
-reader, queries = IndexReader(pathlib.Path(sys.argv[1])), json.load(sys.stdin)
-print([reader.search(queries, Scoring(b=b / 10), 5) for b in range(8)])
-"""
-    queries, tiny = corpus.queries(7, 100), {"COUNT2QUERY_JAVA_OPTIONS": f"-Dcount2query.cacheMegabytes={megabytes}"}
-    expected = [corpus.reader.search(queries, Scoring(b=b / 10), 5) for b in range(8)]
-    assert python(code, corpus.folder, stdin=json.dumps(queries), env=tiny) == str(expected)
+def test_files_from_lucenes_postings_and_merged_files_give_the_same_hits(corpus, monkeypatch):
+    queries = corpus.queries(7, 100)
+    expected = corpus.engine.search(queries, SETTINGS[1], 50)
+    monkeypatch.setattr(conversion, "_TOKENS_PER_FILE", 9000)
+    converted = conversion.write_posting_files(IndexReader(corpus.folder), Path())
+    monkeypatch.setattr(rewriting, "_MERGED_BYTES", 600_000)
+    merged = rewriting.with_few_small(converted, Path())
+    assert 1 < len(merged) < 12 < len(converted)
+    assert Engine(converted).search(queries, SETTINGS[1], 50) == expected
+    assert Engine(merged).search(queries, SETTINGS[1], 50) == expected
+
+
+def test_norms_are_lucenes():
+    small_float = java_class("org.apache.lucene.util.SmallFloat")
+    lengths = np.unique(np.concatenate([NORM_LENGTHS, NORM_LENGTHS[1:] - 1, [2**31 - 1]]))
+    assert norms_of(lengths).tolist() == [small_float.intToByte4(length) & 255 for length in lengths.tolist()]
 
 
 def test_lambda_zero_is_exactly_lucenes_bm25(corpus):
@@ -167,15 +186,15 @@ def test_lambda_zero_is_exactly_lucenes_bm25(corpus):
     bm25 = java_class("org.apache.lucene.search.similarities.BM25Similarity")(0.9, 0.4)
     for query in corpus.queries(4, 20):
         stock = lucene_top(corpus, generator.buildQuery("contents", whitespace, " ".join(query)), 50, bm25)
-        [ours] = corpus.reader.search([query], Scoring(scale=7.4, table_gamma=0.5, lambda_=0), 50)
+        [ours] = corpus.engine.search([query], Scoring(scale=7.4, table_gamma=0.5, lambda_=0), 50)
         assert ours.scores.tolist() == [score for _, score in stock]
 
 
 def test_anserinis_searcher_ranks_our_query_as_we_do(corpus):
     long = [f"w{i}" for i in range(3000)]
     for query in [*corpus.queries(5, 20), long]:
-        [ours] = corpus.reader.search([query], SETTINGS[1], 20)
-        assert [hit.docid for hit in corpus.stock.search(corpus.reader.query(query, SETTINGS[1]), 20)] == ours.docids
+        [ours] = corpus.engine.search([query], SETTINGS[1], 20)
+        assert [hit.docid for hit in corpus.stock.search(lucene_query(query, SETTINGS[1]), 20)] == ours.docids
 
 
 def test_lucene_finds_the_index_sound(corpus):
@@ -196,7 +215,7 @@ def test_a_small_buffer_or_a_new_vocabulary_starts_a_segment(monkeypatch):
     write_segments(as_batches(lines), Path("buffer"), gateway().heapBytes() // 40_000)
     monkeypatch.setattr(word_cache, "MAX_CHUNKS", 100)
     write_segments(as_batches(lines), Path("vocabulary"), 1)
-    found = {path.name: IndexReader(path).search([["x", "w1", "w9"]], Scoring(), 300) for path in Path().iterdir()}
+    found = {path.name: engine_of(path).search([["x", "w1", "w9"]], Scoring(), 300) for path in Path().iterdir()}
     assert len(found["one"][0]) == 300
     for name in "buffer", "vocabulary":
         assert len(list(Path(name).glob("*.si"))) > 3
@@ -210,13 +229,8 @@ def test_an_error_in_lucene_commits_nothing():
     assert not list(Path("part").glob("segments*"))
 
 
-def test_a_vast_tie_takes_little_memory():
-    ids = ["z" * 500, *map(str, random.Random(1).sample(range(10**6), 300_000))]
+def test_a_vast_tie_goes_to_the_smallest_ids():
+    ids = ["z" * 500, *map(str, random.Random(1).sample(range(10**6), 100_000))]
     write_segments(as_batches({"id": docid, "body": "x", "exp": {}} for docid in ids), Path("index"), 1)
-    code = """
-import pathlib
-from lucene_fields.reader import IndexReader
-from lucene_fields.scoring import Scoring
-print([IndexReader(pathlib.Path("index")).search([["x"]], Scoring(), k)[0].docids for k in (3, 3000)])
-"""
-    assert python(code, env={"COUNT2QUERY_JAVA_OPTIONS": "-Xmx100m"}) == str([sorted(ids)[:k] for k in (3, 3000)])
+    found = [engine_of("index").search([["x"]], Scoring(), k)[0].docids for k in (3, 3000)]
+    assert found == [sorted(ids)[:k] for k in (3, 3000)]

@@ -4,9 +4,8 @@ import count2query.indexing.IndexJoiner;
 import count2query.indexing.SegmentIndexer;
 import count2query.scoring.ExpandedQuery;
 import count2query.scoring.ExpansionSimilarity;
-import count2query.search.OpenIndex;
-import count2query.search.Strategy;
-import count2query.tools.SegmentDump;
+import count2query.tools.OpenIndex;
+import count2query.tools.PostingsDump;
 import count2query.tools.StockBm25;
 import count2query.tools.TermScores;
 import java.io.IOException;
@@ -40,20 +39,27 @@ public final class Gateway {
     return Version.LATEST.toString();
   }
 
+  public static void loadIndexerInBackground() {
+    Thread.ofPlatform().daemon().start(() -> SegmentIndexer.load());
+  }
+
   public static void addSegment(
       String folder,
       byte[] ids,
       byte[] texts,
+      byte[] records,
+      byte[] norms,
+      byte[] hasExp,
       byte[] terms,
-      byte[] lengths,
-      byte[] body,
-      byte[] exp)
+      byte[] offsets,
+      byte[] entries)
       throws IOException {
-    SegmentIndexer.add(folder, ids, texts, terms, lengths, body, exp);
+    SegmentIndexer.add(folder, ids, texts, records, norms, hasExp, terms, offsets, entries);
   }
 
-  public static void join(String[] parts, String dropped, String folder) throws IOException {
-    IndexJoiner.join(parts, dropped, folder);
+  public static int join(String[] parts, String dropped, long tokens, String folder)
+      throws IOException {
+    return IndexJoiner.join(parts, dropped, tokens, folder);
   }
 
   public static Object open(String folder) throws IOException {
@@ -64,8 +70,8 @@ public final class Gateway {
     ((OpenIndex) index).close();
   }
 
-  public static void checkIntegrity(Object index) throws IOException {
-    ((OpenIndex) index).checkIntegrity();
+  public static int maxDoc(Object index) {
+    return ((OpenIndex) index).reader.maxDoc();
   }
 
   public static long[] counts(Object index) throws IOException {
@@ -76,8 +82,16 @@ public final class Gateway {
     return ((OpenIndex) index).find(ids);
   }
 
-  public static String[] stored(Object index, int first, int count) throws IOException {
-    return ((OpenIndex) index).stored(first, count);
+  public static String[] stored(Object index, int[] docs) throws IOException {
+    return ((OpenIndex) index).stored(docs);
+  }
+
+  public static byte[] postings(Object index, String term) throws IOException {
+    return ((OpenIndex) index).postings(term);
+  }
+
+  public static String ids(Object index, int from, int to) throws IOException {
+    return ((OpenIndex) index).ids(from, to);
   }
 
   public static Object similarity(float k1, float b, float gamma, float fullByte) {
@@ -86,15 +100,6 @@ public final class Gateway {
 
   public static Query query(String terms, Object similarity) {
     return new ExpandedQuery(terms, (ExpansionSimilarity) similarity);
-  }
-
-  public static byte[] search(Object index, String queries, Object similarity, int k)
-      throws IOException {
-    return ((OpenIndex) index).search(queries, (ExpansionSimilarity) similarity, k);
-  }
-
-  public static String[] strategyCounts() {
-    return Strategy.counts();
   }
 
   public static int[] frequencies(Object index, String field, String terms, int doc)
@@ -108,9 +113,9 @@ public final class Gateway {
         (OpenIndex) index, term, count, (ExpansionSimilarity) similarity, doc);
   }
 
-  public static String dump(Object index, int segment, Object similarity, String file)
+  public static String dump(Object index, String field, int from, int to, String file)
       throws IOException {
-    return SegmentDump.write((OpenIndex) index, segment, (ExpansionSimilarity) similarity, file);
+    return PostingsDump.write((OpenIndex) index, field, from, to, file);
   }
 
   public static Object createStock(String folder) throws IOException {

@@ -1,11 +1,13 @@
 package count2query.indexing;
 
+import count2query.scoring.BodyStatistics;
 import count2query.scoring.IndexFields;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.apache.lucene.index.IndexWriter;
 import org.apache.lucene.index.IndexWriterConfig;
 import org.apache.lucene.index.SerialMergeScheduler;
@@ -20,13 +22,19 @@ import org.apache.lucene.util.IOUtils;
 
 /** Joins finished indexes into a new one without indexing anything again. They stay as they are. */
 public final class IndexJoiner {
+  // To write a large segment again takes seconds, so a few of its documents are only marked deleted.
+  private static final int ALWAYS_PURGED_DOCUMENTS = 20_000;
+  private static final double KEPT_DELETED_PERCENT = 10;
+
   private IndexJoiner() {}
 
   /**
-   * The ids in {@code dropped}, a line each, are taken out of the first part. The caller holds the
-   * lock on all these folders.
+   * The ids in {@code dropped}, a line each, are taken out of the first part. The documents that are
+   * left have so many {@code tokens}, and their number is returned. The caller holds the lock on
+   * all these folders.
    */
-  public static void join(String[] parts, String dropped, String folder) throws IOException {
+  public static int join(String[] parts, String dropped, long tokens, String folder)
+      throws IOException {
     List<Directory> sources = new ArrayList<>();
     try (Directory directory = new Linking(open(folder));
         IndexWriter writer = new IndexWriter(directory, config())) {
@@ -37,11 +45,15 @@ public final class IndexJoiner {
       if (!dropped.isEmpty()) {
         writer.deleteDocuments(
             dropped.lines().map(id -> new Term(IndexFields.ID, id)).toArray(Term[]::new));
-        // A document that is only marked as deleted still counts in idf and the mean length.
+        TieredMergePolicy policy = (TieredMergePolicy) writer.getConfig().getMergePolicy();
+        boolean isSmall = writer.getDocStats().maxDoc <= ALWAYS_PURGED_DOCUMENTS;
+        policy.setForceMergeDeletesPctAllowed(isSmall ? 0 : KEPT_DELETED_PERCENT);
         writer.forceMergeDeletes();
       }
       writer.addIndexes(sources.subList(1, sources.size()).toArray(new Directory[0]));
+      writer.setLiveCommitData(Map.of(BodyStatistics.LIVE_TOKENS, "" + tokens).entrySet());
       writer.commit();
+      return writer.getDocStats().numDocs;
     } finally {
       IOUtils.close(sources);
     }
@@ -52,10 +64,10 @@ public final class IndexJoiner {
   }
 
   private static IndexWriterConfig config() {
-    // Search costs little more for each segment, so only a great many small ones are merged.
+    // Our search does not read these segments, so only a great many small ones are merged.
     TieredMergePolicy policy = new TieredMergePolicy();
     policy.setSegmentsPerTier(48).setFloorSegmentMB(64).setMaxMergedSegmentMB(512);
-    policy.setForceMergeDeletesPctAllowed(0).setNoCFSRatio(0);
+    policy.setNoCFSRatio(0);
     return new IndexWriterConfig(null)
         .setOpenMode(IndexWriterConfig.OpenMode.CREATE)
         .setMergePolicy(policy)

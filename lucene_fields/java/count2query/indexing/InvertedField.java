@@ -2,7 +2,9 @@ package count2query.indexing;
 
 import count2query.scoring.IndexFields;
 import java.io.IOException;
-import java.nio.IntBuffer;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.LongBuffer;
 import org.apache.lucene.index.BaseTermsEnum;
 import org.apache.lucene.index.ImpactsEnum;
 import org.apache.lucene.index.PostingsEnum;
@@ -18,22 +20,52 @@ import org.apache.lucene.util.IntsRefBuilder;
  * One field's postings from Python. It offers only what Lucene asks of a field that it is writing:
  * one pass over the terms.
  *
- * <p>The layout is that of inversion.py: offsets by term, and then an entry {@code doc << 8 |
- * frequency} for each token. A term that a document repeats has several, which add up when read.
+ * <p>The entries are those of postings.py. Each has both fields, and one with no frequency in this
+ * field is passed over. Lucene leaves out a term that then has no posting.
  */
 final class InvertedField extends Terms {
-  private final IntBuffer ints;
-  private final BytesRefArray terms = new BytesRefArray(Counter.newCounter());
-  private final IntsRefBuilder numbers = new IntsRefBuilder();
+  /** What the two fields share: the terms in Lucene's order, and each one's entries. */
+  static final class Lists {
+    private final LongBuffer offsets;
+    private final LongBuffer entries;
+    private final BytesRefArray terms = new BytesRefArray(Counter.newCounter());
+    private final IntsRefBuilder numbers = new IntsRefBuilder();
+    private final BytesRefArray.SortState order;
 
-  InvertedField(Strings vocabulary, IntBuffer ints) {
-    this.ints = ints;
-    for (int number = 0; number < vocabulary.size(); number++) {
-      if (ints.get(number) < ints.get(number + 1)) {
-        terms.append(IndexFields.fit(vocabulary.get(number)));
-        numbers.append(number);
+    Lists(Strings vocabulary, byte[] offsets, byte[] entries) {
+      this.offsets = longs(offsets);
+      this.entries = longs(entries);
+      for (int number = 0; number < vocabulary.size(); number++) {
+        if (this.offsets.get(number) < this.offsets.get(number + 1)) {
+          terms.append(vocabulary.get(number));
+          numbers.append(number);
+        }
       }
+      order = terms.sort(BytesRefComparator.NATURAL, false);
     }
+
+    InvertedField body() {
+      return new InvertedField(this, Byte.SIZE, IndexFields.CODE_BITS - Byte.SIZE);
+    }
+
+    InvertedField exp() {
+      return new InvertedField(this, 0, Byte.SIZE);
+    }
+
+    private static LongBuffer longs(byte[] bytes) {
+      return ByteBuffer.wrap(bytes).order(ByteOrder.nativeOrder()).asLongBuffer();
+    }
+  }
+
+  private final Lists lists;
+  private final int shift;
+  private final int mask;
+
+  /** The field's frequency has so many {@code bits} of an entry, from bit {@code shift} up. */
+  private InvertedField(Lists lists, int shift, int bits) {
+    this.lists = lists;
+    this.shift = shift;
+    mask = (1 << bits) - 1;
   }
 
   @Override
@@ -42,9 +74,8 @@ final class InvertedField extends Terms {
   }
 
   private final class InOrder extends BaseTermsEnum {
-    private final BytesRefArray.IndexedBytesRefIterator sorted =
-        terms.iterator(terms.sort(BytesRefComparator.NATURAL, false));
-    private final Entries entries = new Entries(ints);
+    private final BytesRefArray.IndexedBytesRefIterator sorted = lists.terms.iterator(lists.order);
+    private final Entries entries = new Entries(lists.entries, shift, mask);
     private BytesRef term;
 
     @Override
@@ -59,8 +90,8 @@ final class InvertedField extends Terms {
 
     @Override
     public PostingsEnum postings(PostingsEnum reuse, int flags) {
-      int number = numbers.intAt(sorted.ord());
-      return entries.between(ints.get(number), ints.get(number + 1));
+      int number = lists.numbers.intAt(sorted.ord());
+      return entries.between((int) lists.offsets.get(number), (int) lists.offsets.get(number + 1));
     }
 
     @Override
@@ -95,14 +126,18 @@ final class InvertedField extends Terms {
   }
 
   private static final class Entries extends PostingsEnum {
-    private final IntBuffer sorted;
+    private final LongBuffer sorted;
+    private final int shift;
+    private final int mask;
     private int at;
     private int end;
     private int doc;
     private int frequency;
 
-    Entries(IntBuffer sorted) {
+    Entries(LongBuffer sorted, int shift, int mask) {
       this.sorted = sorted;
+      this.shift = shift;
+      this.mask = mask;
     }
 
     Entries between(int start, int stop) {
@@ -114,15 +149,14 @@ final class InvertedField extends Terms {
 
     @Override
     public int nextDoc() {
-      if (at == end) {
-        return doc = NO_MORE_DOCS;
+      while (at < end) {
+        long entry = sorted.get(at++);
+        frequency = (int) (entry >>> shift) & mask;
+        if (frequency > 0) {
+          return doc = (int) (entry >>> IndexFields.CODE_BITS);
+        }
       }
-      doc = sorted.get(at) >>> 8;
-      frequency = sorted.get(at++) & 255;
-      while (at < end && sorted.get(at) >>> 8 == doc) {
-        frequency += sorted.get(at++) & 255;
-      }
-      return doc;
+      return doc = NO_MORE_DOCS;
     }
 
     @Override
@@ -168,7 +202,7 @@ final class InvertedField extends Terms {
 
   @Override
   public long size() {
-    return terms.size();
+    return -1; // not known
   }
 
   @Override

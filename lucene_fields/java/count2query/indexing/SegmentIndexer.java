@@ -4,11 +4,11 @@ import count2query.scoring.IndexFields;
 import io.anserini.index.AbstractIndexer;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.IntBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.lucene.codecs.Codec;
 import org.apache.lucene.document.BinaryDocValuesField;
 import org.apache.lucene.document.Field;
 import org.apache.lucene.document.FieldType;
@@ -22,7 +22,6 @@ import org.apache.lucene.store.Directory;
 import org.apache.lucene.store.FSDirectory;
 import org.apache.lucene.store.NoLockFactory;
 import org.apache.lucene.util.BytesRef;
-import org.apache.lucene.util.SmallFloat;
 
 /**
  * Adds one segment to an index, on the calling thread, from postings that are already sorted.
@@ -31,11 +30,14 @@ import org.apache.lucene.util.SmallFloat;
  * the caller, and nothing is committed.
  */
 public final class SegmentIndexer extends AbstractIndexer {
-  /**
-   * {@code texts} may be empty. {@code lengths} has each document's tokens in the body and in exp.
-   */
+  /** The texts and the records may be empty. The two arrays have a byte for each document. */
   private record Segment(
-      Strings ids, Strings texts, IntBuffer lengths, InvertedField body, InvertedField exp) {}
+      Strings ids,
+      Strings texts,
+      Strings records,
+      byte[] norms,
+      byte[] hasExp,
+      InvertedField.Lists lists) {}
 
   private final Segment segment;
   private final Substitution substitution;
@@ -45,11 +47,17 @@ public final class SegmentIndexer extends AbstractIndexer {
   private final Field id = new StringField(IndexFields.ID, "", Field.Store.YES);
   private final Field sortableId = new BinaryDocValuesField(IndexFields.ID, new BytesRef());
   private final Field raw = new StoredField(IndexFields.RAW, "");
+  private final Field contents = new StoredField(IndexFields.BODY, "");
 
   private SegmentIndexer(Args args, Segment segment) {
     super(args);
     this.segment = segment;
-    substitution = new Substitution(segment.body, segment.exp, segment.ids.size());
+    substitution = new Substitution(segment.lists.body(), segment.lists.exp(), segment.norms);
+  }
+
+  /** Loads Anserini's logging, with this class, and Lucene's codecs. That takes half a second. */
+  public static void load() {
+    Codec.getDefault();
   }
 
   /** The arrays are as Python's segments.py lays them out. */
@@ -57,19 +65,17 @@ public final class SegmentIndexer extends AbstractIndexer {
       String folder,
       byte[] ids,
       byte[] texts,
+      byte[] records,
+      byte[] norms,
+      byte[] hasExp,
       byte[] terms,
-      byte[] lengths,
-      byte[] body,
-      byte[] exp)
+      byte[] offsets,
+      byte[] entries)
       throws IOException {
-    Strings vocabulary = new Strings(terms);
+    var lists = new InvertedField.Lists(new Strings(terms), offsets, entries);
     Segment segment =
         new Segment(
-            new Strings(ids),
-            new Strings(texts),
-            Strings.ints(lengths),
-            new InvertedField(vocabulary, Strings.ints(body)),
-            new InvertedField(vocabulary, Strings.ints(exp)));
+            new Strings(ids), new Strings(texts), new Strings(records), norms, hasExp, lists);
     Args args = new Args();
     args.collectionClass = "JsonCollection";
     args.input = folder;
@@ -118,14 +124,19 @@ public final class SegmentIndexer extends AbstractIndexer {
     document.add(id);
     document.add(sortableId);
     document.add(body);
-    if (segment.lengths.get(2 * doc + 1) > 0) {
+    if (segment.hasExp[doc] != 0) {
       document.add(exp);
     }
-    if (segment.texts.size() > 0) {
+    if (segment.records.size() > 0) {
+      raw.setStringValue(segment.records.get(doc).utf8ToString());
+      contents.setStringValue(segment.texts.get(doc).utf8ToString());
+      document.add(raw);
+      document.add(contents);
+    } else if (segment.texts.size() > 0) {
       raw.setStringValue(segment.texts.get(doc).utf8ToString());
       document.add(raw);
     }
-    substitution.addNorm(SmallFloat.intToByte4(segment.lengths.get(2 * doc)));
+    substitution.nextDocument();
     writer.addDocument(document);
   }
 

@@ -14,11 +14,7 @@ final class Strings {
 
   Strings(byte[] bytes) {
     this.bytes = bytes;
-    starts = ints(bytes);
-  }
-
-  static IntBuffer ints(byte[] bytes) {
-    return ByteBuffer.wrap(bytes).order(ByteOrder.nativeOrder()).asIntBuffer();
+    starts = ByteBuffer.wrap(bytes).order(ByteOrder.nativeOrder()).asIntBuffer();
   }
 
   int size() {

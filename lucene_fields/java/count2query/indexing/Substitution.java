@@ -32,17 +32,16 @@ final class Substitution {
   private final byte[] norms;
   private int docs;
 
-  Substitution(InvertedField body, InvertedField exp, int documents) {
+  /** A scorer sees only its own field's norm, so both fields get the body's {@code norms}. */
+  Substitution(InvertedField body, InvertedField exp, byte[] norms) {
     this.body = body;
     this.exp = exp;
-    norms = new byte[documents];
+    this.norms = norms;
   }
 
-  /**
-   * For the next document. A scorer sees only its own field's norm, so both fields get this one.
-   */
-  void addNorm(byte norm) {
-    norms[docs++] = norm;
+  /** Call this before each document is added. */
+  void nextDocument() {
+    docs++;
   }
 
   /** Makes a writer take its norms and postings from here. It must flush only when told to. */

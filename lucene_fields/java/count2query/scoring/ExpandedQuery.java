@@ -4,18 +4,15 @@ import java.io.IOException;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
-import org.apache.lucene.index.IndexReader;
 import org.apache.lucene.index.Term;
 import org.apache.lucene.search.BooleanClause;
 import org.apache.lucene.search.BooleanQuery;
 import org.apache.lucene.search.BoostQuery;
-import org.apache.lucene.search.CollectionStatistics;
 import org.apache.lucene.search.IndexSearcher;
 import org.apache.lucene.search.Query;
 import org.apache.lucene.search.QueryVisitor;
 import org.apache.lucene.search.ScoreMode;
 import org.apache.lucene.search.TermQuery;
-import org.apache.lucene.search.TermStatistics;
 import org.apache.lucene.search.Weight;
 import org.apache.lucene.util.BytesRef;
 
@@ -24,24 +21,13 @@ import org.apache.lucene.util.BytesRef;
  * ranks with it as we do, by Lucene's own disjunction and skipping.
  */
 public final class ExpandedQuery extends Query {
-  private final Map<BytesRef, Integer> counts;
+  private final Map<BytesRef, Integer> counts = new TreeMap<>();
   private final ExpansionSimilarity similarity;
 
-  /** {@code terms} are separated by spaces. */
+  /** {@code terms} has a line for each, repeats included. */
   public ExpandedQuery(String terms, ExpansionSimilarity similarity) {
-    this.counts = count(terms);
+    terms.lines().forEach(term -> counts.merge(new BytesRef(term), 1, Integer::sum));
     this.similarity = similarity;
-  }
-
-  /** How often the query has each term. */
-  public static Map<BytesRef, Integer> count(String terms) {
-    Map<BytesRef, Integer> counts = new TreeMap<>();
-    for (String term : terms.split(" ")) {
-      if (!term.isEmpty()) {
-        counts.merge(IndexFields.fit(new BytesRef(term)), 1, Integer::sum);
-      }
-    }
-    return counts;
   }
 
   @Override
@@ -55,36 +41,13 @@ public final class ExpandedQuery extends Query {
         either.add(new BoostQuery(term, entry.getValue()), BooleanClause.Occur.SHOULD);
       }
     }
-    IndexSearcher scoring = new BodySearcher(searcher);
-    scoring.setSimilarity(similarity);
+    IndexSearcher scoring = new BodySearcher(searcher.getTopReaderContext(), similarity);
     return scoring.rewrite(either.build()).createWeight(scoring, mode, boost);
   }
 
   /** Lucene's limit is one setting for the whole JVM, so it is only ever raised. */
   public static synchronized void allowClauses(int clauses) {
     IndexSearcher.setMaxClauseCount(Math.max(clauses, IndexSearcher.getMaxClauseCount()));
-  }
-
-  private static final class BodySearcher extends IndexSearcher {
-    private final BodyStatistics body;
-
-    BodySearcher(IndexSearcher searcher) throws IOException {
-      super(searcher.getTopReaderContext());
-      body = BodyStatistics.of(searcher.getIndexReader());
-    }
-
-    @Override
-    public CollectionStatistics collectionStatistics(String field) {
-      return body.documents() == 0 ? null : body.collection(field);
-    }
-
-    @Override
-    public TermStatistics termStatistics(Term term, int docFreq, long totalTermFreq)
-        throws IOException {
-      IndexReader reader = getIndexReader();
-      int inBody = reader.docFreq(new Term(IndexFields.BODY, term.bytes()));
-      return BodyStatistics.term(term.bytes(), inBody, docFreq);
-    }
   }
 
   @Override

@@ -21,6 +21,8 @@ import org.apache.lucene.search.similarities.Similarity;
  * <p>Otherwise each part is rounded to about 22 bits of the term's highest possible score. The two
  * then add without error in a float, so a score does not depend on the order or the place in which
  * its parts were added, and ties are the same on every path.
+ *
+ * <p>Python's search/score.py does the same operations, and is tested against this bit for bit.
  */
 public final class ExpansionSimilarity extends Similarity {
   private final BM25Similarity bm25;
@@ -48,7 +50,7 @@ public final class ExpansionSimilarity extends Similarity {
     return gamma == 0 ? List.of(IndexFields.EXP) : IndexFields.SCORED;
   }
 
-  /** For either field, the statistics must be those that {@link BodyStatistics} gives. */
+  /** For either field, the statistics must be those that {@link BodySearcher} gives. */
   @Override
   public SimScorer scorer(float boost, CollectionStatistics collection, TermStatistics... terms) {
     boolean body = !collection.field().equals(IndexFields.EXP);

@@ -2,7 +2,6 @@ package count2query.tools;
 
 import count2query.scoring.ExpandedQuery;
 import count2query.scoring.IndexFields;
-import count2query.search.OpenIndex;
 import io.anserini.index.IndexCollection;
 import io.anserini.search.query.BagOfWordsQueryGenerator;
 import java.io.IOException;
@@ -63,7 +62,7 @@ public final class StockBm25 {
     List<Integer> ascending =
         IntStream.range(0, docs.length).boxed().sorted(Comparator.comparing(i -> docs[i])).toList();
     float[] scores = new float[docs.length];
-    for (LeafReaderContext leaf : index.leaves) {
+    for (LeafReaderContext leaf : index.reader.leaves()) {
       Scorer scorer = weight.scorer(leaf);
       for (int i : scorer == null ? List.<Integer>of() : ascending) {
         int doc = docs[i] - leaf.docBase;

@@ -1,28 +1,32 @@
 package count2query.tools;
 
+import count2query.scoring.BodySearcher;
 import count2query.scoring.ExpansionSimilarity;
 import count2query.scoring.IndexFields;
-import count2query.search.OpenIndex;
-import count2query.search.ScoredPostings;
 import java.io.IOException;
+import java.util.List;
 import org.apache.lucene.index.LeafReaderContext;
 import org.apache.lucene.index.PostingsEnum;
 import org.apache.lucene.index.ReaderUtil;
 import org.apache.lucene.index.Term;
-import org.apache.lucene.util.BytesRef;
+import org.apache.lucene.search.BoostQuery;
+import org.apache.lucene.search.IndexSearcher;
+import org.apache.lucene.search.Query;
+import org.apache.lucene.search.TermQuery;
 
 /** What single terms add to documents' scores, for explaining them. */
 public final class TermScores {
   private TermScores() {}
 
-  /** How often a document's field holds each term. {@code terms} are separated by spaces. */
+  /** How often a document's field holds each term. {@code terms} has a line for each. */
   public static int[] frequencies(OpenIndex index, String field, String terms, int doc)
       throws IOException {
-    LeafReaderContext leaf = index.leaves.get(ReaderUtil.subIndex(doc, index.leaves));
-    String[] wanted = terms.split(" ");
+    List<LeafReaderContext> leaves = index.reader.leaves();
+    LeafReaderContext leaf = leaves.get(ReaderUtil.subIndex(doc, leaves));
+    String[] wanted = terms.split("\n");
     int[] frequencies = new int[wanted.length];
     for (int i = 0; i < wanted.length; i++) {
-      Term term = new Term(field, IndexFields.fit(new BytesRef(wanted[i])));
+      Term term = new Term(field, wanted[i]);
       PostingsEnum postings = leaf.reader().postings(term, PostingsEnum.FREQS);
       boolean holds =
           postings != null && postings.advance(doc - leaf.docBase) == doc - leaf.docBase;
@@ -35,11 +39,13 @@ public final class TermScores {
   public static float[] byField(
       OpenIndex index, String term, int count, ExpansionSimilarity similarity, int doc)
       throws IOException {
+    IndexSearcher searcher = new BodySearcher(index.reader.getContext(), similarity);
     float[] parts = new float[IndexFields.SCORED.size()];
-    ScoredPostings.Visitor note =
-        (field, found, score) -> parts[IndexFields.SCORED.indexOf(field)] = score;
-    BytesRef spelling = IndexFields.fit(new BytesRef(term));
-    new ScoredPostings(index, similarity).visit(spelling, count, doc, doc + 1, note);
+    for (String field : similarity.fields()) {
+      Query query = new BoostQuery(new TermQuery(new Term(field, term)), count);
+      parts[IndexFields.SCORED.indexOf(field)] =
+          searcher.explain(query, doc).getValue().floatValue();
+    }
     return parts;
   }
 }

@@ -1,2 +1,2 @@
-/** What explain, export and rerank need of an index. */
+/** Reads an index for what posting files lack: stored documents, and Lucene's own scores. */
 package count2query.tools;

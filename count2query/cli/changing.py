@@ -1,0 +1,27 @@
+"""The commands that change an index and add nothing to it: delete and upgrade."""
+
+from typing import Any
+
+import count2query
+from count2query.cli import flags
+from count2query.cli.printing import say
+
+
+def add_commands(commands: Any) -> None:
+    parser = flags.command(commands, "delete", delete)
+    parser.add_argument("--index", metavar="DIR", required=True)
+    parser.add_argument("--ids", metavar="FILE", required=True, help="an id on each line; or -")
+    parser.add_argument("--ignore-missing", action="store_true", help="pass over ids that the index does not hold")
+    flags.any_file(parser)
+
+    flags.command(commands, "upgrade", upgrade).add_argument("--index", metavar="DIR", required=True)
+
+
+def delete(**options: Any) -> None:
+    """Take passages out of an index."""
+    say(f"{options['index']}: deleted {count2query.delete(**options):,} passages")
+
+
+def upgrade(index: str) -> None:
+    """Store an index from an earlier release in today's format, so that it opens at once."""
+    say(f"{index}: {'upgraded' if count2query.upgrade(index) else 'is up to date'}")

@@ -1,0 +1,30 @@
+"""Cut long documents into overlapping passages."""
+
+import re
+
+from count2query.inputs.rows import Rows
+from lucene_fields.passage_ids import passage_id
+
+# In scripts that are written without spaces, each character counts as a word, with any Thai or Lao marks on it.
+_UNSPACED = r"\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
+_words_with_spaces = re.compile(rf"(?:[^\s{_UNSPACED}]+|[{_UNSPACED}][\u0e31\u0e34-\u0e3a\u0e47-\u0e4e]*)\s*").findall
+_has_word = re.compile(r"[^\W_]").search
+
+
+def cut(rows: Rows, words: int, overlap: int) -> Rows:
+    """Every document gives at least one passage, and its passages are numbered with no gap."""
+    lines, ids, texts = [], [], []
+    for line, docid, text in zip(rows.lines, rows.ids(), rows.texts(), strict=True):
+        for number, passage in enumerate(_passages(text, words, overlap)):
+            lines.append(line)
+            ids.append(passage_id(docid, number))
+            texts.append(passage)
+    return Rows(rows.origin, lines, {"id": ids, "text": texts}, rows.left_out)
+
+
+def _passages(text: str, words: int, overlap: int) -> list[str]:
+    pieces = _words_with_spaces(text) if len(text) > words else ()
+    if len(pieces) <= words:
+        return [text]
+    passages = ("".join(pieces[start : start + words]) for start in range(0, len(pieces) - overlap, words - overlap))
+    return [passage.rstrip() for passage in passages if _has_word(passage)] or [text]

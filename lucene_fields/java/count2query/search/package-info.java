@@ -1,2 +1,0 @@
-/** Finds the exact top k, faster than a stock searcher does. */
-package count2query.search;

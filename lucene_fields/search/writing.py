@@ -1,0 +1,100 @@
+"""Write a segment's documents as a posting file."""
+
+from pathlib import Path
+
+import numpy as np
+
+from expander.bm25 import norms_of
+from expander.kernels.arrays import Array, Ragged, offsets_of, row_of
+from expander.kernels.compiling import kernel
+from lucene_fields.checksums import write_checked
+from lucene_fields.postings import BYTE_BITS, BYTE_MASK, CODE_MASK, SegmentDocuments, invert
+from lucene_fields.search import dense_lists, dictionary, layout, sparse_lists
+from lucene_fields.search.bit_packing import bit_length
+from lucene_fields.search.layout import BLOCK_DOCS, END_OF_TERM, LIST_HEADER_BYTES, ListHeader, place_in_block
+
+_SPARE_BYTES = 16  # after the last part, since kernels read several bytes at a time
+_MOST_BYTES_PER_POSTING, _MOST_BYTES_PER_TERM = 16, 48  # fillers and bitmaps included
+
+
+def write_posting_file(documents: SegmentDocuments, path: Path, rows: Array | None = None) -> None:
+    """Of all the `documents`, or of those `rows`: at least one, and at most `layout.MAX_DOCUMENTS`."""
+    rows = np.arange(documents.ids.rows) if rows is None else rows
+    order, norms = _number_by_length(rows, norms_of(documents.lengths[rows]))
+    lists = invert(documents.entries, documents.terms.rows, order)
+    write_lists(documents.terms, lists, norms, documents.ids, order, path)
+
+
+def write_lists(spellings: Ragged, lists: Ragged, norms: Array, ids: Ragged, order: Array, path: Path) -> None:
+    """The entries of `lists` have documents' numbers. Number i has the id `order[i]`, or none if that is -1."""
+    used_terms = np.count_nonzero(lists.lengths)
+    table = np.zeros(dictionary.CELLS_PER_TERM * used_terms, "<u4")
+    room = _MOST_BYTES_PER_POSTING * len(lists.values) + _MOST_BYTES_PER_TERM * used_terms + spellings.offsets[-1]
+    terms = np.empty(room, np.uint8)  # the part that is never written takes no memory
+    size, *totals = _write_terms(spellings, lists, len(norms), table, terms)
+
+    id_lengths = np.where(order >= 0, ids.lengths[order], 0)
+    id_starts = offsets_of(BLOCK_DOCS * id_lengths.reshape(-1, BLOCK_DOCS).max(axis=1)).astype("<i8")
+    padded_ids = np.zeros(id_starts[-1] + _SPARE_BYTES, np.uint8)
+    _write_ids(ids, order, id_starts, padded_ids)
+
+    parts = norms, id_starts, table, terms[:size], padded_ids
+    counts = np.count_nonzero(order >= 0), *totals, len(norms), len(table)
+    offsets = layout.FILE_HEADER.itemsize + offsets_of([part.nbytes for part in parts[:-1]])
+    write_checked([np.array([(*counts, *offsets)], layout.FILE_HEADER), *parts], path)
+
+
+def _number_by_length(rows: Array, norms: Array) -> tuple[Array, Array]:
+    """The row that each document number stands for, or -1; and each block's norm."""
+    counts = np.bincount(norms)
+    blocks = -(-counts // BLOCK_DOCS)
+    by_length = np.argsort(norms, kind="stable")
+    left_over_before = BLOCK_DOCS * offsets_of(blocks) - offsets_of(counts)
+    order = np.full(BLOCK_DOCS * blocks.sum(), -1)
+    order[np.arange(len(rows)) + left_over_before[norms[by_length]]] = rows[by_length]
+    return order, np.repeat(np.arange(len(blocks)), blocks).astype(np.uint8)
+
+
+@kernel
+def _write_terms(spellings: Ragged, lists: Ragged, blocks: int, table: Array, out: Array) -> tuple[int, ...]:
+    """Returns the bytes written, the bodies' tokens, and the postings of the body and of `exp`."""
+    at = tokens = body_postings = exp_postings = 0
+    for term in range(len(lists.offsets) - 1):
+        entries = row_of(lists, term)
+        if not len(entries):
+            continue
+        start, end = spellings.offsets[term], spellings.offsets[term + 1]
+        dictionary.insert(table, dictionary.hash_of(spellings.values, start, end), at)
+        for i in range(end - start):
+            out[at + i] = spellings.values[start + i]
+        out[at + end - start] = END_OF_TERM
+        header_at = at + end - start + 1
+
+        in_body = in_exp = any_bits = 0
+        for i in range(len(entries)):
+            code = entries[i] & CODE_MASK
+            tokens += code >> BYTE_BITS
+            in_body += code >> BYTE_BITS != 0
+            in_exp += code & BYTE_MASK != 0
+            any_bits |= code
+        code_bits, docs = bit_length(any_bits), BLOCK_DOCS * blocks
+        if len(entries) * dense_lists.ONE_DOCUMENT_IN >= docs:
+            at = dense_lists.write(entries, blocks, out, dense_lists.locate(header_at, blocks, code_bits))
+            size, gap_bits = len(entries), 0
+        else:
+            at, size, gap_bits = sparse_lists.write(entries, docs, code_bits, out, header_at + LIST_HEADER_BYTES)
+        header = ListHeader(min(in_body, 1), in_body if in_body else in_exp, size, gap_bits, code_bits)
+        layout.write_list_header(out, header_at, header)
+        body_postings += in_body
+        exp_postings += in_exp
+    return at, tokens, body_postings, exp_postings
+
+
+@kernel
+def _write_ids(ids: Ragged, order: Array, starts: Array, out: Array) -> None:
+    for doc, row in enumerate(order):
+        if row >= 0:
+            block = doc // BLOCK_DOCS
+            width = (starts[block + 1] - starts[block]) // BLOCK_DOCS
+            for at, byte in enumerate(row_of(ids, row), starts[block] + place_in_block(doc) * width):
+                out[at] = byte

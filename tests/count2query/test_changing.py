@@ -1,0 +1,199 @@
+"""A collection that changes: deleting, refreshing, filtering, and long documents in passages."""
+
+import json
+import pickle
+import random
+from pathlib import Path
+
+import pandas
+import pytest
+
+import count2query
+from count2query import InputError, Searcher, build_index, delete
+from lucene_fields.runtime.jvm import java_class
+from tests.support import jsonl, random_passages, read_shards, saved, snapshot, write_tsv, zipf_words
+
+RNG = random.Random(5)
+QUERIES = {f"q{i}": " ".join([*zipf_words(RNG, 3), f"forw{i % 7 + 1}"]) for i in range(40)}
+
+
+def hits_of(index, **options):
+    return Searcher(index).batch_search(QUERIES, k=30, **options)
+
+
+@pytest.mark.parametrize(("size", "deleted"), [(600, 1), (600, 450), (22_000, 40)])
+def test_after_deleting_and_replacing_all_scores_are_a_fresh_builds(size, deleted, table):
+    """In the largest index, Lucene only marks the documents as deleted."""
+    passages = dict([*random_passages(1, size), ("rare", "forw1 lonely")])
+    build_index(passages, table, "index", store_text=True)
+    gone = [*random.Random(2).sample(list(passages)[:-1], deleted), "rare"]
+    assert delete("index", gone) == len(gone)
+    passages = {docid: text for docid, text in passages.items() if docid not in gone}
+    replacement = {next(iter(passages)): "w1 w2 w2 w3"}
+    build_index(replacement, index="index", append=True, replace_existing=True)
+    totals = build_index(passages | replacement, table, "fresh")
+
+    searcher = Searcher("index")
+    assert (searcher.manifest.totals, hits_of("index")) == (totals, hits_of("fresh"))
+    assert (searcher.snapshot.reader.max_doc > searcher.num_docs) == (size > 20_000)
+    assert (searcher.doc("rare"), searcher.search("lonely")) == (None, [])
+    assert searcher.doc(next(iter(replacement))).raw() == "w1 w2 w2 w3"
+    stock = java_class("io.anserini.search.SimpleSearcher")(str(Path("index").absolute()))
+    for query in list(QUERIES.values())[:10]:
+        ours = searcher.search(query, 20)
+        assert [hit.docid for hit in stock.search(searcher.lucene_query(query), 20)] == [hit.docid for hit in ours]
+        shares = count2query.explain("index", query, ours[0].docid) if query is QUERIES["q0"] else None
+        assert not shares or sum(share.body + share.exp for share in shares) == pytest.approx(ours[0].score)
+    if size < 1000:
+        for name in "index", "fresh":
+            count2query.export(name, f"{name}-vectors")
+        one, other = ({v["id"]: v for v in read_shards(Path(f"{name}-vectors/vectors"))} for name in ("index", "fresh"))
+        assert one == other
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("ids.txt", "a\n#b\n"),
+        ("ids.txt", "\ufeffa\r\n\r\n#b\r\na\r\n"),
+        ("ids.txt", "docid\na\n#b"),
+        ("ids.csv", "note,id\nold,a\nwrong,#b\n"),
+        ("ids.jsonl", jsonl({"_id": "a"}, {"_id": "#b"})),
+    ],
+)
+def test_a_file_of_ids(name, content, table, cli):
+    build_index([("a", "w1"), ("#b", "w1"), ("c", "w1")], table, "index")
+    assert cli(f"delete --index index --ids {saved(name, content)}").out == "index: deleted 2 passages\n"
+    assert [hit.docid for hit in Searcher("index").search("w1")] == ["c"]
+
+
+def test_an_unknown_id_deletes_nothing_and_an_emptied_index_takes_appends(table, cli, refused):
+    build_index([("a", "w1"), ("b", "w1")], table, "index")
+    before = snapshot(Path("index"))
+    assert "'z' and 0 more are not in index" in refused(f"delete --index index --ids {saved('ids', 'a\nb\nz\n')}")
+    assert "no such folder" in refused("delete --index mistyped --ids ids")
+    assert snapshot(Path("index")) == before
+    assert "'z'" in cli("delete --index index --ids ids --ignore-missing").err
+    assert (Searcher("index").num_docs, Searcher("index").search("w1")) == (0, [])
+    build_index([("c", "w1")], index="index", append=True)
+    assert [hit.docid for hit in Searcher("index").search("w1")] == ["c"]
+
+
+def test_an_empty_replacement_says_that_it_deletes(table, cli):
+    build_index([("a", "w1"), ("b", "w1")], table, "index")
+    write_tsv(Path("new.tsv"), [("b", "w2"), ("a", "?")])
+    printed = cli("index --collection new.tsv --index index --append --replace")
+    assert "'a' and 0 more were replaced by no word, and so are deleted" in printed.err
+
+
+def test_a_searcher_sees_changes_once_it_is_refreshed(table):
+    build_index([("a", "w1"), ("b", "w1 w2")], table, "index", store_text=True)
+    searcher = Searcher("index", k1=1.5)
+    assert searcher.search("w1", only=["a", "c"])[0].docid == "a"
+    assert not searcher.refresh()
+    delete("index", ["a"])
+    build_index([("c", "w1 w3")], index="index", append=True)
+    assert ([hit.docid for hit in searcher.search("w1")], searcher.doc("a").raw()) == (["a", "b"], "w1")
+    assert searcher.refresh()
+    assert searcher.search("w1") == Searcher("index", k1=1.5).search("w1")
+    assert (searcher.search("w1", only=["a", "c"])[0].docid, searcher.doc("a")) == ("c", None)
+
+
+def test_filters_apply_before_the_cut(table, cli, refused):
+    build_index(random_passages(1, 500), table, "index")
+    searcher, query = Searcher("index"), QUERIES["q1"]
+    everything = searcher.search(query, 500)
+    ids = [hit.docid for hit in everything]
+    assert searcher.search(query, 5, exclude=ids[:20]) == everything[20:25]
+    assert searcher.search(query, 5, only=iter(ids[50:]), exclude={ids[50], "unknown"}) == everything[51:56]
+    assert searcher.search(query, only=ids[9]) == everything[9:10]
+    assert searcher.search(query, only=[]) == []
+    growing = ids[:1]
+    searcher.search(query, exclude=growing)
+    growing.append(ids[1])
+    assert searcher.search(query, exclude=growing) == everything[2:12]
+    with pytest.raises(InputError, match="not a string"):
+        searcher.search(query, only=[7])
+
+    found = searcher.batch_search({"a": query, "b": query}, k=3, only=iter(ids[1:]), exclude={"b": ids[:4]})
+    assert found == {"a": everything[1:4], "b": everything[4:7]}
+    write_tsv(Path("topics.tsv"), [("a", query), ("b", query)])
+    for lines in (
+        f"b {ids[0]}\nb\t{ids[1]}\n",
+        f"qid,docid\nb,{ids[0]}\nb,{ids[1]}\n",
+        f"b 0 {ids[0]} 1\nb 0 {ids[1]} 0\n",
+    ):
+        run = cli(f"search --index index --topics topics.tsv --hits 1 --output - --exclude {saved('x', lines)}").out
+        assert [line.split()[2] for line in run.splitlines()] == [ids[0], ids[2]]
+    assert "none of its topics" in refused(f"search --index index --topics topics.tsv --exclude {saved('x', 'd1 b\n')}")
+
+
+BOOK = " ".join(f"w{i}" for i in range(1, 11))
+
+
+def test_long_documents_are_cut_and_changed_as_wholes(table, cli):
+    write_tsv(Path("c.tsv"), [("url#1", BOOK), ("url#2", "w9"), ("zh", "一二三四五六")])
+    cli("index --collection c.tsv --index index --passage-words 4 --passage-overlap 1 --store-text")
+    searcher = Searcher("index")
+    texts = {docid: document.raw() for docid, document in searcher.batch_doc(["url#1#2", "url#2#0", "zh#1"]).items()}
+    assert (texts, searcher.num_docs) == ({"url#1#2": "w7 w8 w9 w10", "url#2#0": "w9", "zh#1": "四五六"}, 6)
+    assert [hit.docid for hit in count2query.search("index", query="w9", max_passage=True, lambda_=0)] == [
+        "url#2",
+        "url#1",
+    ]
+    assert {hit.docid for hit in searcher.search("w4 w9", only=["url#1"])} == {"url#1#0", "url#1#1", "url#1#2"}
+
+    with pytest.raises(InputError, match="'url#1' is already in"):
+        build_index({"url#1": "w1"}, index="index", append=True)
+    with pytest.raises(InputError, match="another --passage-words"):
+        build_index({"new": "w1"}, index="index", append=True, passage_words=9)
+    build_index({"url#1": "w1 w2"}, index="index", append=True, replace_existing=True)
+    assert Searcher("index").num_docs == 4
+    assert delete("index", ["zh"]) == 2
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        ("--passage-overlap 2", "needs --passage-words"),
+        ("--passage-words 4 --passage-overlap 4", "from 0 to 3"),
+        ("--passage-words 4 --store-raw", "give --store-text"),
+    ],
+)
+def test_bad_cutting_is_refused(flags, cause, demo, refused):
+    assert cause in refused(f"index --collection collection.tsv --index index {flags}")
+
+
+RECORD = {"_id": "a", "title": "Figs", "text": "w1 ripen", "meta": {"tags": ["é"], "n": 10**30}}
+
+
+def test_whole_records_are_kept_from_every_kind_of_source(table):
+    plain = RECORD | {"meta": {"tags": ["é"]}}
+    pandas.DataFrame([plain]).to_parquet("c.parquet")
+    sources = [
+        (saved("c.jsonl", jsonl({"_id": "empty", "text": ""}, RECORD)), table, RECORD),
+        (iter([RECORD]), None, RECORD),  # which is copied, to be read twice
+        ("c.parquet", table, plain),
+        (
+            saved("c.csv", "id,text,year\na,Figs w1 ripen,1999\n"),
+            table,
+            {"id": "a", "text": "Figs w1 ripen", "year": "1999"},
+        ),
+        (saved("c.tsv", "a\tFigs w1 ripen\n"), table, {"id": "a", "contents": "Figs w1 ripen"}),
+    ]
+    for source, own_table, record in sources:
+        build_index(source, own_table, "index", store_raw=True, overwrite=True)
+        document = Searcher("index").doc("a")
+        assert (json.loads(document.raw()), document.contents()) == (record, "Figs w1 ripen")
+    build_index([{"id": "b", "text": "w2", "year": 1}], index="index", append=True)
+    assert json.loads(Searcher("index").doc("b").raw())["year"] == 1
+
+
+def test_a_hit_has_its_document_and_stays_a_plain_pair(table):
+    build_index([("a", "w1"), ("b", "w1 w2")], table, "index", store_text=True)
+    with Searcher("index") as searcher:
+        [hit, _], batch = searcher.search("w1"), searcher.batch_search({"q": "w1"})
+        assert hit.document.raw() == batch["q"][:1][0].lucene_document.get("raw") == "w1"
+        assert list(searcher.batch_doc(["b", "lost", "a"], 2)) == ["b", "a"]
+    assert hit.document.contents() == "w1"
+    assert pickle.loads(pickle.dumps([hit, batch])) == [("a", hit.score), batch]
