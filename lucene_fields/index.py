@@ -121,12 +121,10 @@ class IndexFolder:
         Manifest(new.settings, totals, self._files(), FORMAT_VERSION).write(self.path / INDEX_MANIFEST)
 
     def write_without(self, base: "IndexFolder", dropped_ids: Sequence[str]) -> None:
-        """`write`, with no new document. The table is copied here too."""
-        manifest = base.read_manifest()
-        base.check_files(manifest)
+        """`write`, with no new document. The table is copied here too. The caller has checked the files of `base`."""
         if base.table.is_dir():
             shutil.copytree(base.table, self.table, copy_function=shutil.copyfile)
-        self.write(NewSegments((), manifest.settings, Totals()), base, dropped_ids)
+        self.write(NewSegments((), base.read_manifest().settings, Totals()), base, dropped_ids)
 
     def posting_files(self, scratch: Path) -> list[Path]:
         """An index of version 1 has none, so they are made in `scratch`."""
@@ -150,10 +148,8 @@ class IndexFolder:
 
     def passages_by_id(self, ids: Sequence[str]) -> dict[str, list[str]]:
         """What the index holds under each id: that passage, those that the document was cut into, or none."""
-        manifest = self.read_manifest()
-        self.check_files(manifest)
         with closing(IndexReader(self.path)) as reader:
-            if manifest.settings.passage_words:
+            if self.read_manifest().settings.passage_words:
                 return passages_of(ids, reader.find)
             return {docid: [docid] if doc >= 0 else [] for docid, doc in zip(ids, reader.find(ids), strict=True)}
 

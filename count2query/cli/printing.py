@@ -2,10 +2,7 @@
 
 from collections.abc import Sequence
 
-
-def one_line(text: str) -> str:
-    """For a passage: anything unprintable becomes a space."""
-    return "".join(character if character.isprintable() else " " for character in text)
+from count2query.output.text import one_line
 
 
 def escaped(message: str) -> str:

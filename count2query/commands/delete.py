@@ -30,6 +30,7 @@ def delete(
     wanted, base = labels.read_ids(source), IndexFolder(user_path(index))
     base.read_manifest()  # so that a mistyped folder is called that
     with publishing.folder(index, INDEX, overwrite=True) as workspace:
+        base.check_files(base.read_manifest())
         passages = base.passages_by_id(wanted)
         if missing := [docid for docid, own in passages.items() if not own]:
             problem = f"{source.name}: {missing[0]!r} and {len(missing) - 1:,} more are not in {index}"

@@ -95,7 +95,8 @@ def search(
         )
         if output is None:
             found = trimming.apply("", searcher.batch_search([queries["query"]], [""], depth, threads)[""])
-            texts = {docid: document.contents() for docid, document in searcher.batch_doc(found.docids).items()}
+            stored = searcher.batch_doc(found.docids) if searcher.manifest.settings.store_text else {}
+            texts = {docid: document.contents() for docid, document in stored.items()}
             return [HitWithText(hit.docid, hit.score, texts.get(hit.docid)) for hit in found]
 
         def answer(qids: tuple[str, ...]) -> dict[str, Hits]:

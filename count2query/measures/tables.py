@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+from count2query.output.text import one_line
 from expander.errors import InputError
 
 STYLES = ("markdown", "latex")
@@ -13,7 +14,8 @@ _LATEX_NAMES |= {">": "textgreater", "|": "textbar"}
 
 def render(figures: Sequence[dict[str, Any]], style: str) -> str:
     """Each measure has a column, and with several runs, another for its corrected p against the first run."""
-    check_style(style)
+    if style not in STYLES:
+        raise InputError(f"there is no table style {style!r}; choose {' or '.join(STYLES)}")
     measures = list(dict.fromkeys(figure["measure"] for figure in figures))
     runs = len(figures) // len(measures)
     header, rows = ["run"], [[figure["run"]] for figure in figures[:runs]]
@@ -26,14 +28,9 @@ def render(figures: Sequence[dict[str, Any]], style: str) -> str:
     return _markdown(header, rows) if style == "markdown" else _latex(header, rows)
 
 
-def check_style(style: str) -> None:
-    if style not in STYLES:
-        raise InputError(f"there is no table style {style!r}; choose {' or '.join(STYLES)}")
-
-
 def _markdown(header: list[str], rows: list[list[str]]) -> str:
     def line(cells: list[str]) -> str:
-        return "| " + " | ".join(re.sub(r"[\\`*_\[\]<>|&~$]", r"\\\g<0>", _one_line(cell)) for cell in cells) + " |"
+        return "| " + " | ".join(re.sub(r"[\\`*_\[\]<>|&~$]", r"\\\g<0>", one_line(cell)) for cell in cells) + " |"
 
     return "\n".join([line(header), line(["---"] + ["---:"] * (len(header) - 1)), *map(line, rows)])
 
@@ -46,11 +43,7 @@ def _latex(header: list[str], rows: list[list[str]]) -> str:
         return f"\\{_LATEX_NAMES[symbol]}{{}}" if symbol in _LATEX_NAMES else f"\\{symbol}"
 
     def line(cells: list[str]) -> str:
-        return " & ".join(re.sub(r"[\\~^<>|&%$#_{}\[\]*]", escaped, _one_line(cell)) for cell in cells) + r" \\"
+        return " & ".join(re.sub(r"[\\~^<>|&%$#_{}\[\]*]", escaped, one_line(cell)) for cell in cells) + r" \\"
 
     start = rf"\begin{{tabular}}{{l{'r' * (len(header) - 1)}}}"
     return "\n".join([start, r"\hline", line(header), r"\hline", *map(line, rows), r"\hline", r"\end{tabular}"])
-
-
-def _one_line(text: str) -> str:
-    return "".join(character if character.isprintable() else " " for character in text)

@@ -1,10 +1,11 @@
-"""Whole numbers of up to MAX_WIDTH bits, one straight after another. A position counts bits."""
+"""Whole numbers, one straight after another. A position counts bits.
+
+A number has up to 56 bits, so that 8 bytes hold it, wherever in a byte it starts.
+"""
 
 from expander.kernels.arrays import Array
 from expander.kernels.compiling import inlined
 from expander.kernels.intrinsics import load_int64, store_int64
-
-MAX_WIDTH = 56  # so that 8 bytes hold a number, wherever in a byte it starts
 
 
 @inlined
