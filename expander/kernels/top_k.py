@@ -37,7 +37,7 @@ def top_k(scores: Array, k: int, chosen: Array) -> int:
 
 @inlined
 def kth_highest(bits: Array, k: int) -> int:
-    """Among the bits of at least k floats, none of which is negative."""
+    """Among the bits of floats, none of which is negative. It is 0 if they are fewer than k."""
     if _count_at_least(bits, np.int32(1)) < k:
         return 0
     threshold, _ = _threshold(bits, k)

@@ -17,7 +17,7 @@ import numpy as np
 
 from expander.kernels.arrays import Array, Scalar
 from expander.kernels.compiling import inlined
-from expander.kernels.intrinsics import count_ones, load_int64, load_uint32, store_int64, trailing_zeros
+from expander.kernels.intrinsics import count_ones, load_int64, load_uint32, prefetch, store_int64, trailing_zeros
 from lucene_fields.postings import BYTE_BITS, BYTE_MASK, CODE_BITS, CODE_MASK
 from lucene_fields.search.bit_packing import read_bits, write_bits
 from lucene_fields.search.layout import (
@@ -28,7 +28,7 @@ from lucene_fields.search.layout import (
     WINDOW_BLOCKS,
     place_in_block,
 )
-from lucene_fields.search.score import TermWeights, plain_score
+from lucene_fields.search.score import TermWeights, plain_score, rough_score
 
 ONE_DOCUMENT_IN = 22  # holds a dense term, at least. Bitmaps for rarer terms would be faster still, but too large.
 _PEAK_BITS, _PEAK_BYTE_BITS, _ANY_TF = 18, 7, 15
@@ -103,13 +103,22 @@ def position_of(data: Array, parts: DenseList, doc: Scalar) -> int:
 
 @inlined
 def block_bound(data: Array, parts: DenseList, block: int, weights: TermWeights, inverse_norm: Scalar) -> Scalar:
-    return _peak_score(load_uint32(data, parts.summaries + 4 * block), weights, inverse_norm)
+    """As exact as `rough_score`."""
+    in_body, alone = _peaks(load_uint32(data, parts.summaries + 4 * block))
+    return max(rough_score(weights, in_body, inverse_norm), rough_score(weights, alone, inverse_norm))
 
 
 @inlined
 def window_bound(data: Array, parts: DenseList, window: int, weights: TermWeights, inverse_norm: Scalar) -> Scalar:
     """`inverse_norm` is that of the window's shortest documents."""
-    return _peak_score(load_uint32(data, parts.windows + 8 * window), weights, inverse_norm)
+    in_body, alone = _peaks(load_uint32(data, parts.windows + 8 * window))
+    return max(plain_score(weights, in_body, inverse_norm), plain_score(weights, alone, inverse_norm))
+
+
+@inlined
+def prefetch_block(data: Array, parts: DenseList, block: int) -> None:
+    prefetch(data, parts.bitmap + 8 * block)
+    prefetch(data, parts.summaries + 4 * block)
 
 
 @inlined
@@ -139,9 +148,8 @@ def _pack_peaks(maxima: _Maxima) -> int:
 
 
 @inlined
-def _peak_score(packed: int, weights: TermWeights, inverse_norm: Scalar) -> Scalar:
+def _peaks(packed: int) -> tuple[int, int]:
     byte_alone = (packed & _PEAK_BYTE_MASK) << 1 | 1
     byte_in_body = (packed >> _PEAK_BYTE_BITS & _PEAK_BYTE_MASK) << 1 | 1
     tf = packed >> 2 * _PEAK_BYTE_BITS & _ANY_TF
-    in_body = (CODE_MASK >> BYTE_BITS if tf == _ANY_TF else tf) << BYTE_BITS | byte_in_body
-    return max(plain_score(weights, in_body, inverse_norm), plain_score(weights, byte_alone, inverse_norm))
+    return (CODE_MASK >> BYTE_BITS if tf == _ANY_TF else tf) << BYTE_BITS | byte_in_body, byte_alone

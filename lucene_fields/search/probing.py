@@ -17,6 +17,15 @@ _POSTINGS_PER_BINARY_SEARCH = 10  # a scan of so many costs as much
 
 
 @inlined
+def prefetch_first_probe(data: Array, query: FileTerms, docs: Array) -> None:
+    """What it will read of these candidates then arrives while they wait."""
+    for number in query.dense[:1]:
+        parts = dense_lists.locate(query.terms[number].header_at, query.blocks, query.terms[number].code_bits)
+        for doc in docs:
+            dense_lists.prefetch_block(data, parts, doc >> BLOCK_BITS)
+
+
+@inlined
 def add_sparse_terms(query: FileTerms, first: int, waiting: int, parameters: ScoreParameters, scratch: Scratch) -> None:
     """To the candidates from `first` on, which are in the present window."""
     for i in range(first, waiting):

@@ -10,8 +10,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from expander.kernels.arrays import Array, Ragged
+from expander.kernels.arrays import CACHE_LINE, Array, Ragged
 from expander.kernels.compiling import inlined, kernel
+from expander.kernels.intrinsics import prefetch
 from lucene_fields.search import dense_lists, dictionary, probing, sparse_lists, top_hits, upper_bounds
 from lucene_fields.search.layout import WINDOW_BLOCKS, read_list_header
 from lucene_fields.search.mapping import MappedFiles
@@ -20,7 +21,9 @@ from lucene_fields.search.top_hits import TopHits
 from lucene_fields.search.workspace import (
     BEST_FIRST,
     FEW_ALLOWED,
+    QUERY,
     QUERY_TERM,
+    SECOND_PASS,
     SKIPPED_WINDOW,
     FileTerms,
     Scratch,
@@ -31,6 +34,7 @@ from lucene_fields.search.workspace import (
 _ENOUGH_CANDIDATES = 64
 _BLOCKS_PER_CANDIDATE = 8  # a probe costs about as much as a dense term's bounds for so many blocks
 _POSTINGS_PER_HIT = 12  # reading so many costs as much as the needless probes that block maxima leave for each hit
+_QUERIES_PER_FAILURE = 16  # of an estimated threshold, at least
 _FEWEST_BEST_FIRST = WINDOW_BLOCKS // _BLOCKS_PER_CANDIDATE
 
 
@@ -65,24 +69,32 @@ def rank_queries(
     hits = id_bytes = 0
     for query in range(len(ends)):
         size = _look_up(index, queries, query, parameters)
-        scale = upper_bounds.steps_per_point(queries.terms[:size])
-        top_hits.reset(top)
-        for file in range(len(index.files)):
-            sparse, dense = _start_lists(index, file, queries, size)
-            first_block, blocks = index.files[file].first_block, index.files[file].blocks
-            terms = FileTerms(
-                queries.terms,
-                queries.indices[0, :sparse],
-                queries.indices[1, :dense],
-                scale,
-                allowed,
-                first_block,
-                blocks,
-            )
-            _rank_file(index, terms, parameters, scratch, top)
+        # Where the files differ in their subjects, estimates often fail, and are then seldom tried.
+        estimates = scratch.counters[SECOND_PASS] * _QUERIES_PER_FAILURE <= scratch.counters[QUERY]
+        scratch.counters[QUERY] += 1
+        while not _rank_files(index, queries, size, allowed, estimates, parameters, scratch, top):
+            scratch.counters[SECOND_PASS] += 1
+            estimates = False
         more_hits, more_bytes = top_hits.finish(top, index, scores[hits:], ids[id_bytes:])
         hits, id_bytes = hits + more_hits, id_bytes + more_bytes
         ends[query, 0], ends[query, 1] = hits, id_bytes
+
+
+@inlined
+def _rank_files(
+    index: MappedFiles, queries: QueryBatch, size: int, allowed: Array, estimates: bool, parameters: ScoreParameters,
+    scratch: Scratch, top: TopHits,
+) -> bool:  # fmt: skip
+    """Offer all that may be hits of a query with `size` terms. Returns False if an estimated threshold was too high."""
+    scale, documents = upper_bounds.steps_per_point(queries.terms[:size]), 0
+    top_hits.reset(top)
+    for number, file in enumerate(index.files):
+        documents += file.documents
+        top_hits.expect_share(top, documents / parameters.documents if estimates else 1.0)
+        sparse, dense = _start_lists(index, number, queries, size)
+        terms = FileTerms(queries.terms, sparse, dense, scale, allowed, file.first_block, file.blocks)
+        _rank_file(index, terms, parameters, scratch, top)
+    return top_hits.is_complete(top)
 
 
 @inlined
@@ -110,8 +122,8 @@ def document_frequency(index: MappedFiles, text: Array, start: int, end: int, he
 
 
 @inlined
-def _start_lists(index: MappedFiles, file: int, queries: QueryBatch, size: int) -> tuple[int, int]:
-    """List the terms that are sparse in a file, and those that are dense. Returns how many there are of each."""
+def _start_lists(index: MappedFiles, file: int, queries: QueryBatch, size: int) -> tuple[Array, Array]:
+    """The indices of the terms that are sparse in a file, and of those that are dense."""
     sparse, dense, sparse_count, dense_count = queries.indices[0], queries.indices[1], 0, 0
     for number in range(size):
         term, header_at = queries.terms[number], queries.headers[number, file]
@@ -130,7 +142,7 @@ def _start_lists(index: MappedFiles, file: int, queries: QueryBatch, size: int) 
             place -= 1
         dense[place] = number
         dense_count += 1
-    return sparse_count, dense_count
+    return sparse[:sparse_count], dense[:dense_count]
 
 
 @inlined
@@ -141,14 +153,17 @@ def _rank_file(
     for first_block in range(0, query.blocks, WINDOW_BLOCKS):
         window, threshold = Window(first_block, min(first_block + WINDOW_BLOCKS, query.blocks)), top_hits.threshold(top)
         rest = _bound_dense_terms(index.data, query, window, waiting > 0, parameters)
-        marked = 0
-        if upper_bounds.read_sparse_terms(index.data, query, window, scratch) or rest >= threshold:
-            rest, marked = _find_candidates(index.data, query, window, rest, top, parameters, scratch)
+        for block in range(window.first, window.end, CACHE_LINE // 4):
+            prefetch(parameters.inverse_norms, query.first_block + block)
+        sparse_postings = upper_bounds.read_sparse_terms(index.data, query, window, scratch)
+        marked = dense_terms = 0
+        if sparse_postings or rest >= threshold:
+            rest, marked, dense_terms = _find_candidates(index.data, query, window, rest, top, parameters, scratch)
         else:
             scratch.counters[SKIPPED_WINDOW] += 1
 
         # Of many candidates the best go first, since they may raise the threshold above most of the others.
-        wanted = max(top.k, _FEWEST_BEST_FIRST)
+        wanted = max(top_hits.rank(top), _FEWEST_BEST_FIRST)
         while True:
             goes_on = marked > wanted + wanted // 2
             if goes_on:
@@ -156,6 +171,8 @@ def _rank_file(
                 upper_bounds.mark_best(query, window, upper_bounds.steps_for(threshold - rest, query), wanted, scratch)
             if marked:
                 first, waiting = waiting, upper_bounds.take_marked(window, scratch, waiting)
+                if waiting < _ENOUGH_CANDIDATES:
+                    probing.prefetch_first_probe(index.data, query, scratch.candidates[first:waiting])
                 probing.add_sparse_terms(query, first, waiting, parameters, scratch)
             if goes_on or waiting >= _ENOUGH_CANDIDATES or window.end == query.blocks:
                 probing.finish_candidates(index, query, waiting, parameters, scratch, top)
@@ -164,6 +181,7 @@ def _rank_file(
                 break
             threshold, wanted = top_hits.threshold(top), 8 * wanted
             marked = upper_bounds.mark(query, window, upper_bounds.steps_for(threshold - rest, query), scratch)
+        upper_bounds.clear(window, sparse_postings, dense_terms > 0, scratch)
 
 
 @inlined
@@ -187,10 +205,10 @@ def _bound_dense_terms(
 def _find_candidates(
     data: Array, query: FileTerms, window: Window, rest: float, top: TopHits, parameters: ScoreParameters,
     scratch: Scratch,
-) -> tuple[float, int]:  # fmt: skip
+) -> tuple[float, int, int]:  # fmt: skip
     """Add dense terms to the bounds, strongest first, until few documents are marked.
 
-    `rest` bounds the terms that are not added. Returns that, and the number of marked documents.
+    `rest` bounds the terms that are not added. Returns that, the number of marked documents, and the terms added.
     """
     threshold = top_hits.threshold(top)
     few = (window.end - window.first) // _BLOCKS_PER_CANDIDATE
@@ -198,18 +216,18 @@ def _find_candidates(
         marked = upper_bounds.mark_allowed(query, window, scratch)
         if marked <= few:
             scratch.counters[FEW_ALLOWED] += 1
-            return rest, marked
-    hits_per_block = top.k / (query.first_block + window.end)  # that are likely to enter the top k here
-    upper_bounds.start_with_sparse_terms(query, window, parameters, scratch)
-    for number in query.dense:
+            return rest, marked, 0
+    hits_per_block = top_hits.rank(top) / (query.first_block + window.end)  # that are likely to enter the top k here
+    upper_bounds.add_sparse_postings(query, window, parameters, scratch)
+    for added, number in enumerate(query.dense):
         if rest < threshold:  # or else a document with no bound so far could still be a hit
             marked = upper_bounds.mark(query, window, upper_bounds.steps_for(threshold - rest, query), scratch)
             if marked <= few:
-                return rest, marked
+                return rest, marked, added
         term = query.terms[number]
         if term.postings / query.blocks < _POSTINGS_PER_HIT * hits_per_block:
             upper_bounds.add_dense_postings(data, query, term, window, parameters, scratch)
         else:
             upper_bounds.add_block_maxima(data, query, term, window, parameters, scratch)
         rest = max(rest * (1 + 1e-12) - term.window_bound, 0)  # the margin is for rounding
-    return 0.0, upper_bounds.mark(query, window, upper_bounds.steps_for(threshold, query), scratch)
+    return 0.0, upper_bounds.mark(query, window, upper_bounds.steps_for(threshold, query), scratch), len(query.dense)

@@ -19,6 +19,7 @@ from lucene_fields.scoring import Scoring
 MATCH = 1e-100
 WEIGHT_FIELDS = [(name, np.float32) for name in ("body_weight", "exp_weight", "grid", "byte_unit")]
 _EXPONENT_BITS = 0x7F800000
+_SATURATED = np.float32(1e7)  # a frequency of so many times K scores all that it can, and more could overflow
 
 
 class ScoreParameters(NamedTuple):
@@ -85,6 +86,18 @@ def plain_score(weights: TermWeights, code: Scalar, inverse_norm: Scalar) -> np.
 def score(weights: TermWeights, code: Scalar, inverse_norm: Scalar) -> float:
     """`plain_score` with MATCH, and in 64 bits, in which Lucene adds scores up."""
     return np.float64(plain_score(weights, code, inverse_norm)) + (MATCH if code & weights.field_mask else 0.0)
+
+
+@exact
+def rough_score(weights: TermWeights, code: Scalar, inverse_norm: Scalar) -> np.float32:
+    """`plain_score` to within a millionth of the term's highest. Over one denominator, it takes half as long."""
+    code &= weights.field_mask
+    per_tf = min(inverse_norm, _SATURATED)
+    per_byte = min(weights.byte_unit * inverse_norm, _SATURATED) if weights.byte_unit else np.float32(0)
+    body, exp = np.float32(np.int32(code >> BYTE_BITS)) * per_tf, np.float32(np.int32(code & BYTE_MASK)) * per_byte
+    body_denominator, exp_denominator = np.float32(1) + body, np.float32(1) + exp
+    numerator = weights.body_weight * body * exp_denominator + weights.exp_weight * exp * body_denominator
+    return numerator / (body_denominator * exp_denominator)
 
 
 @exact

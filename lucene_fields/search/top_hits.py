@@ -2,6 +2,9 @@
 
 Hits pile up unsorted, and are cut back now and then, which costs less than a heap. All that tie with the k-th stay,
 so ids are read only at the end, unless the ties are too many to hold.
+
+For a large k the k-th score so far is a poor threshold until late. So it may be *estimated*: a tenth of the documents
+should hold about a tenth of the hits. If an estimate was too high, fewer than k are left at the end, which shows it.
 """
 
 from typing import NamedTuple
@@ -21,7 +24,18 @@ MOST_OFFERED = 512  # at once
 _MOST_TIES = 512  # beyond k
 # A sum just under the k-th score may round up to it as a 32-bit float, and then win the tie.
 _ROUNDING_MARGIN = 1 - 1e-6
-_STATE = np.dtype([("size", np.int64), ("cut_at", np.int64), ("threshold", np.float64)])
+# An estimate allows for so many standard deviations, and so many hits, more than a random share would hold. Both are
+# generous, since passages on one subject lie together.
+_SPARE_DEVIATIONS, _SPARE_HITS = 6, 20
+_STATE = np.dtype(
+    [
+        ("size", np.int64),
+        ("cut_at", np.int64),  # the size at which the hits are next cut back
+        ("rank", np.int64),  # of the hit whose score becomes the threshold: k, or less for an estimate
+        ("least_bits", np.int64),  # of that score
+        ("threshold", np.float64),
+    ]
+)
 _SPACE = ord(" ")
 
 
@@ -43,7 +57,27 @@ class TopHits(NamedTuple):
 @inlined
 def reset(top: TopHits) -> None:
     state = top.state[0]
-    state.size, state.cut_at, state.threshold = 0, top.k, MATCH / 2
+    state.size, state.cut_at, state.least_bits = 0, 0, 0
+    state.rank, state.threshold = top.k, MATCH / 2
+
+
+@inlined
+def expect_share(top: TopHits, share: float) -> None:
+    """The documents so far, with those that come next, are this `share` of all. With 1, nothing is estimated."""
+    expected, state = top.k * share, top.state[0]
+    state.rank = min(int(expected + _SPARE_DEVIATIONS * np.sqrt(expected * (1 - share))) + _SPARE_HITS, top.k)
+
+
+@inlined
+def rank(top: TopHits) -> int:
+    return top.state[0].rank
+
+
+@inlined
+def is_complete(top: TopHits) -> bool:
+    """After the last offer, whether no estimate has shut out a hit."""
+    _cut(top)
+    return top.state[0].size >= top.k or not top.state[0].least_bits
 
 
 @inlined
@@ -60,7 +94,7 @@ def offer(top: TopHits, index: MappedFiles, first_doc: int, docs: Array, sums: A
         top.hits[np.uint64(size)] = np.int64(np.float32(sums[i]).view(np.int32)) << DOC_BITS | first_doc + docs[i]
         size += sums[i] >= least
     state.size = size
-    if size >= state.cut_at:
+    if size >= max(state.cut_at, state.rank):
         _cut(top)
         if state.size > top.k + _MOST_TIES:
             _sort(top, index)
@@ -73,13 +107,11 @@ def finish(top: TopHits, index: MappedFiles, scores: Array, ids: Array) -> tuple
 
     `ids` needs a BLOCK to spare.
     """
-    if top.state[0].size > top.k:
-        _cut(top)
     _sort(top, index)
     at = 0
-    for rank in range(top.state[0].size):
-        scores[rank] = np.int32(top.hits[rank] >> DOC_BITS).view(np.float32)
-        start, end = id_span(index, top.hits[rank] & DOC_MASK)
+    for i in range(top.state[0].size):
+        scores[i] = np.int32(top.hits[i] >> DOC_BITS).view(np.float32)
+        start, end = id_span(index, top.hits[i] & DOC_MASK)
         for copied in range(0, end - start, BLOCK):
             copy_block(ids, at + copied, index.data, start + copied)
         at += end - start
@@ -90,16 +122,16 @@ def finish(top: TopHits, index: MappedFiles, scores: Array, ids: Array) -> tuple
 
 @inlined
 def _cut(top: TopHits) -> None:
-    """Drop the hits below the k-th score, and raise the threshold to it."""
+    """Raise the threshold to the score at the present rank, and drop the hits below it."""
     state, score_bits = top.state[0], top.spare.view(np.int32)
     for i in range(state.size):
         score_bits[i] = top.hits[i] >> DOC_BITS
-    kth, kept = kth_highest(score_bits[: state.size], top.k), 0
+    state.least_bits, kept = max(state.least_bits, kth_highest(score_bits[: state.size], state.rank)), 0
     for i in range(state.size):
         top.hits[np.uint64(kept)] = top.hits[i]
-        kept += score_bits[i] >= kth
+        kept += score_bits[i] >= state.least_bits
     state.size = kept
-    state.threshold = max(state.threshold, np.int32(kth).view(np.float32) * _ROUNDING_MARGIN)
+    state.threshold = max(state.threshold, np.int32(state.least_bits).view(np.float32) * _ROUNDING_MARGIN)
 
 
 @inlined

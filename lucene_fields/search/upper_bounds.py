@@ -1,7 +1,7 @@
 """An upper bound on the score of each document of a window, and the documents whose bounds are high enough.
 
 The bounds are rounded up to 16-bit whole numbers of *steps*, so that a block's 64 documents take a few vector
-instructions. One that fills up is twice the highest possible score, so it is still a bound.
+instructions. One that fills up is twice the highest possible score, so it is still a bound. Between windows all are 0.
 """
 
 import numpy as np
@@ -12,11 +12,12 @@ from expander.kernels.intrinsics import add_to_lanes, count_ones, lanes_at_least
 from lucene_fields.postings import CODE_BITS
 from lucene_fields.search import dense_lists, sparse_lists
 from lucene_fields.search.layout import BLOCK_DOCS, place_in_window
-from lucene_fields.search.score import ScoreParameters, plain_score, weights_of
+from lucene_fields.search.score import ScoreParameters, rough_score, weights_of
 from lucene_fields.search.workspace import BLOCK_MAX, DENSE_SCAN, FileTerms, Scratch, Window
 
 _STEPS_IN_HIGHEST_SCORE, _MOST_STEPS = 1 << 15, (1 << 16) - 1
-_ROUNDING_MARGIN = 0.05  # steps; more than the 32-bit arithmetic can lose
+_FEW_TO_CLEAR = 700  # clearing so many one by one costs as much as clearing the window
+_ROUNDING_MARGIN = 0.1  # steps; more than the 32-bit arithmetic can lose
 
 
 @inlined
@@ -44,9 +45,7 @@ def read_sparse_terms(data: Array, query: FileTerms, window: Window, scratch: Sc
 
 
 @inlined
-def start_with_sparse_terms(query: FileTerms, window: Window, parameters: ScoreParameters, scratch: Scratch) -> None:
-    for i in range(BLOCK_DOCS * (window.end - window.first)):
-        scratch.upper_bounds[i] = 0
+def add_sparse_postings(query: FileTerms, window: Window, parameters: ScoreParameters, scratch: Scratch) -> None:
     start = 0
     for number in query.sparse:
         term = query.terms[number]
@@ -73,7 +72,7 @@ def _add_postings(
     bounds, steps, weights = scratch.upper_bounds, scratch.steps, weights_of(term, parameters)
     inverse_norm = parameters.inverse_norms[query.first_block + window.first]
     for i in range(len(entries)):
-        steps[i] = np.int32(plain_score(weights, entries[i], inverse_norm) * query.steps_per_point) + 1
+        steps[i] = np.int32(rough_score(weights, entries[i], inverse_norm) * query.steps_per_point) + 1
     for i in range(len(entries)):
         place = place_in_window(entries[i] >> CODE_BITS)
         bounds[place] = min(np.int64(bounds[place]) + steps[i], _MOST_STEPS)
@@ -136,13 +135,28 @@ def mark_best(query: FileTerms, window: Window, steps: int, wanted: int, scratch
 @inlined
 def take_marked(window: Window, scratch: Scratch, waiting: int) -> int:
     """Add them to the `waiting` candidates, and return how many wait. Their bounds are cleared, to take them once."""
+    # The blocks with a mark are listed first, since a branch on each would often be mispredicted.
+    blocks, count = scratch.holders, 0
     for i in range(window.end - window.first):
-        bits = scratch.marks[i]
+        blocks[np.uint64(count)] = i
+        count += scratch.marks[i] != 0
+    for block in blocks[:count]:
+        bits = scratch.marks[block]
         while bits:
-            place = BLOCK_DOCS * i + trailing_zeros(bits)
+            place = BLOCK_DOCS * block + trailing_zeros(bits)
             scratch.upper_bounds[np.uint64(place)] = 0
             scratch.candidates[np.uint64(waiting)] = BLOCK_DOCS * window.first + place
             scratch.sums[np.uint64(waiting)] = 0
             bits &= bits - 1
             waiting += 1
     return waiting
+
+
+@inlined
+def clear(window: Window, sparse_postings: int, has_dense_terms: bool, scratch: Scratch) -> None:
+    if has_dense_terms or sparse_postings > _FEW_TO_CLEAR:
+        for i in range(BLOCK_DOCS * (window.end - window.first)):
+            scratch.upper_bounds[i] = 0
+    else:
+        for i in range(sparse_postings):
+            scratch.upper_bounds[place_in_window(scratch.entries[i] >> CODE_BITS)] = 0

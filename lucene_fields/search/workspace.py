@@ -11,8 +11,12 @@ from lucene_fields.search.sparse_lists import CURSOR_FIELDS
 from lucene_fields.search.top_hits import MOST_OFFERED
 
 # How often each was used, so that tests can show that they reached it.
-STRATEGIES = "skip", "few allowed", "block-max", "dense scan", "best first", "binary search", "list scan", "dense probe"
-SKIPPED_WINDOW, FEW_ALLOWED, BLOCK_MAX, DENSE_SCAN, BEST_FIRST, BINARY_SEARCH, LIST_SCAN, DENSE_PROBE = range(8)
+STRATEGIES = (
+    "query", "second pass", "skip", "few allowed", "block-max", "dense scan", "best first",
+    "binary search", "list scan", "dense probe",
+)  # fmt: skip
+QUERY, SECOND_PASS, SKIPPED_WINDOW, FEW_ALLOWED, BLOCK_MAX, DENSE_SCAN, BEST_FIRST = range(7)
+BINARY_SEARCH, LIST_SCAN, DENSE_PROBE = range(7, 10)
 
 QUERY_TERM = np.dtype(
     [
@@ -47,9 +51,11 @@ class Scratch(NamedTuple):
     @classmethod
     def new(cls) -> "Scratch":
         postings, candidates = (WINDOW_DOCS + 1,), (WINDOW_DOCS + MOST_OFFERED,)
+        upper_bounds = aligned((WINDOW_DOCS,), np.uint16)
+        upper_bounds[:] = 0
         return cls(
             entries=np.empty(0, np.int64),
-            upper_bounds=aligned((WINDOW_DOCS,), np.uint16),
+            upper_bounds=upper_bounds,
             marks=aligned((WINDOW_BLOCKS,), np.int64),
             candidates=aligned(candidates, np.uint32),
             sums=aligned(candidates, np.float64),

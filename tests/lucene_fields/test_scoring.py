@@ -19,7 +19,9 @@ from lucene_fields.reader import IndexReader, lucene_query
 from lucene_fields.runtime.jvm import gateway, java_class
 from lucene_fields.scoring import Scoring
 from lucene_fields.search import rewriting
+from lucene_fields.search import score as kernel_score
 from lucene_fields.search.engine import Engine
+from lucene_fields.search.workspace import QUERY_TERM
 from lucene_fields.segments import write_segments
 from tests.support import zipf_words
 
@@ -53,7 +55,8 @@ def mixed(rng, count=2500, lengths=(3, 3, 10, 45, 150)):
 def many_windows(rng):
     """Several windows in one file, with long documents and high frequencies among them."""
     clustered = [(["early"] * rng.choice([1, 14, 15, 16, 300]) + zipf_words(rng, 2), {}) for _ in range(3000)]
-    return [*mixed(rng, 100, (5, 2000)), *mixed(rng, 30_000, (3, 10, 20)), *clustered]
+    in_first_files = [(["opening", *zipf_words(rng, rng.randint(1, 30))], {"opening": i % 255 + 1}) for i in range(400)]
+    return [*in_first_files, *mixed(rng, 100, (5, 2000)), *mixed(rng, 30_000, (3, 10, 20)), *clustered]
 
 
 class Corpus:
@@ -141,25 +144,47 @@ def test_pruning_changes_nothing(corpus, scoring):
 
 @pytest.mark.parametrize("scoring", SETTINGS[:5])
 def test_every_strategy_runs_on_a_large_index_and_ranks_as_lucene_does(large, scoring):
-    rng, before = random.Random(8), large.engine.strategy_counts()
+    rng, engine = random.Random(8), Engine(large.files)
     queries = [*large.queries(9, 40), *(zipf_words(rng, rng.choice([2, 5, 25, 300]), 3000) for _ in range(30))]
-    queries += [["early"], ["early", "w1", "w700"]]
+    queries += [["early"], ["early", "w1", "w700"], ["opening"], ["opening", "w2"]]
     expected = [lucene_top(large, lucene_query(query, scoring), 300) for query in queries]
     for k in 300, 1, 10, 40:
-        for ours, theirs in zip(large.engine.search(queries, scoring, k), expected, strict=True):
+        for ours, theirs in zip(engine.search(queries, scoring, k), expected, strict=True):
             assert ours.scores.tolist() == [score for _, score in theirs[:k]]
             above_ties = {(large.ids[doc], score) for doc, score in theirs if score > ours.scores[-1]}
             assert above_ties <= set(ours)
 
-    everything = [list(hits) for hits in large.engine.search(queries[::6], scoring, 10**6)]
+    everything = [list(hits) for hits in engine.search(queries[::6], scoring, 10**6)]
     for size in 0, 40, 2000, 30_000:
         ids = rng.sample(large.ids, size)
         for is_only, named in (True, set(ids)), (False, set(ids)):
-            allowed = large.engine.allowed(ids, ()) if is_only else large.engine.allowed(None, ids)
-            for top, full in zip(large.engine.search(queries[::6], scoring, 10, allowed), everything, strict=True):
+            allowed = engine.allowed(ids, ()) if is_only else engine.allowed(None, ids)
+            for top, full in zip(engine.search(queries[::6], scoring, 10, allowed), everything, strict=True):
                 assert list(top) == list(islice((hit for hit in full if (hit.docid in named) == is_only), 10))
-    assert [name for name, count in large.engine.strategy_counts().items() if count == before[name]] == []
-    assert len(before) == 8
+    assert [name for name, count in engine.strategy_counts().items() if not count] == []
+    assert len(engine.strategy_counts()) == 10
+
+
+def test_a_threshold_is_seldom_estimated_once_estimates_fail(large):
+    engine = Engine(large.files)
+    [everything] = engine.search([["opening"]], Scoring(), 10**6)
+    assert engine.search([["opening"]] * 160, Scoring(), 300) == [everything[:300]] * 160
+    assert 2 <= engine.strategy_counts()["second pass"] <= 11
+
+
+@pytest.mark.parametrize("scoring", [*SETTINGS, Scoring(k1=1e6, lambda_=1e6, gamma=1e6), Scoring(k1=0, lambda_=1e-12)])
+def test_the_rough_score_is_within_a_millionth(scoring):
+    rng, term = random.Random(1), np.zeros(1, QUERY_TERM).view(np.recarray)[0]
+    parameters = kernel_score.ScoreParameters.of(scoring, 1000, 50_000, np.arange(1, 256))
+    for inverse_norm in rng.choices(parameters.inverse_norms, k=2000):
+        kernel_score.weigh(term, rng.randint(1, 3), rng.randint(1, 1000), parameters)
+        weights = kernel_score.weights_of(term, parameters)
+        code = rng.choice([0, 1, 2, 40, 2**28 - 1]) << 8 | rng.choice([0, 1, 100, 255])
+        with np.errstate(over="ignore"):
+            error = kernel_score.rough_score(weights, code, inverse_norm) - kernel_score.plain_score(
+                weights, code, inverse_norm
+            )
+        assert abs(error) <= 1e-6 * (term.body_weight + term.exp_weight)
 
 
 def test_files_from_lucenes_postings_and_merged_files_give_the_same_hits(corpus, monkeypatch):
