@@ -149,8 +149,12 @@ def test_the_held_out_measure_is_trec_evals():
 
 def test_a_document_far_longer_than_the_pairs_keeps_the_built_in_network(ranked):
     table, short, long = Table.load(ranked), "t1 t2 w1 w2 w3", "t1 t2 w1 w2 w3 " * 200
-    untrained = Table(table.analyzer, replace(table.method, network=built_in.read(), long_documents=None))
-    assert table.expand(long) == untrained.expand(long)
+    # The built-in network, in a table by whose mean the document is four times too long.
+    lexicon = table.method.lexicon._replace(mean_length=len(long.split()) / 4)
+    untrained = Table(
+        table.analyzer, replace(table.method, network=built_in.read(), lexicon=lexicon, long_documents=None)
+    )
+    assert dict(table.expand(long)) == pytest.approx(dict(untrained.expand(long)), abs=1e-4)
     assert table.expand(short) != untrained.expand(short)
     together = table.expand_batch([short, long, short]).exp_weights
     assert sorted(together) == sorted(weight for text in (short, long, short) for _, weight in table.expand(text))

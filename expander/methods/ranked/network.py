@@ -6,7 +6,7 @@ import numpy as np
 
 from expander.kernels.arrays import Array, aligned
 from expander.kernels.compiling import kernel
-from expander.methods.ranked.features import FEATURES, LANES
+from expander.methods.ranked.features import FEATURE_NAMES, FEATURES, LANES
 
 HIDDEN = 32
 WEIGHT, USE_CHANCE = range(2)  # the outputs
@@ -39,6 +39,13 @@ class Network(NamedTuple):
     def for_standardised_features(self, mean: Array, deviation: Array) -> "Network":
         """The inverse of `for_raw_features`."""
         return self.for_raw_features(-mean / deviation, 1 / deviation)
+
+    def with_constant(self, feature: str, value: float) -> "Network":
+        """A network that takes the `feature` to have this value for every candidate."""
+        column, inputs = FEATURE_NAMES.index(feature), self.inputs.copy()
+        input_bias = self.input_bias + value * inputs[:, column]
+        inputs[:, column] = 0
+        return Network.checked([inputs, input_bias, self.outputs, self.output_bias])
 
     def predict(self, blocks: Array) -> Array:
         """Both outputs for each candidate. Unlike a matrix product's, its rounding does not depend on the batch."""

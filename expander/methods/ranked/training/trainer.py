@@ -27,6 +27,9 @@ _QUERIES_PER_FOLD = 8000
 _FIRST_ROUNDS, _ROUNDS_TO_REFINE = 2, 1
 # Few queries make few steps of an epoch, after which the network is still far from where it is going.
 _FEWEST_EPOCHS, _MOST_EPOCHS, _QUERIES_PER_ROUND = 5, 15, 30_000
+# A long document may be one among short ones, or in a collection of its like, whose mean length the table does not
+# know. Taking it to be four times the mean ranks well in both cases. This is a logarithm to base 2.
+_LONG_RELATIVE_LENGTH = 2
 
 
 class _Fold(NamedTuple):
@@ -79,7 +82,8 @@ class RankedTrainer(Trainer):
         method = self.sample.method(votes, mapping, statistics, _VOTED_TERMS)
         # Well past the training data's own, since the two networks' weights do not mix well in one ranking.
         longest = 2 * int(np.percentile(pairs.passages.lengths, 99.9))
-        return replace(method, long_documents=LongDocuments(longest, method.network)), mapping
+        for_long = method.network.with_constant("log_relative_length", _LONG_RELATIVE_LENGTH)
+        return replace(method, long_documents=LongDocuments(longest, for_long)), mapping
 
     def _examples(self, seeded_fold: tuple[_Fold, np.random.Generator]) -> TrainingExamples:
         (held_out, method, mapping), rng = seeded_fold
