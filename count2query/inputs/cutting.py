@@ -3,11 +3,12 @@
 import re
 
 from count2query.inputs.rows import Rows
+from expander.analysis.characters import WITHOUT_SPACES, compiled
 from lucene_fields.passage_ids import passage_id
 
-# In scripts that are written without spaces, each character counts as a word, with any Thai or Lao marks on it.
-_UNSPACED = r"\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
-_words_with_spaces = re.compile(rf"(?:[^\s{_UNSPACED}]+|[{_UNSPACED}][\u0e31\u0e34-\u0e3a\u0e47-\u0e4e]*)\s*").findall
+# In scripts that are written without spaces, each character counts as a word, with any marks on it.
+_WORD_WITH_SPACES = rf"(?:[^\s{WITHOUT_SPACES}]+|{WITHOUT_SPACES}\p{{M}}*)\s*"
+_ascii_words_with_spaces = re.compile(r"\S+\s*").findall
 _has_word = re.compile(r"[^\W_]").search
 
 
@@ -23,7 +24,8 @@ def cut(rows: Rows, words: int, overlap: int) -> Rows:
 
 
 def _passages(text: str, words: int, overlap: int) -> list[str]:
-    pieces = _words_with_spaces(text) if len(text) > words else ()
+    find_words = _ascii_words_with_spaces if text.isascii() else compiled(_WORD_WITH_SPACES).findall
+    pieces = find_words(text) if len(text) > words else ()
     if len(pieces) <= words:
         return [text]
     passages = ("".join(pieces[start : start + words]) for start in range(0, len(pieces) - overlap, words - overlap))

@@ -98,7 +98,7 @@ def _check_hashes(hashes: Array, folders: Sequence[Path], schema: Schema) -> Non
 
 
 def hash_ids(ids: Sequence[str]) -> Array:
-    """The same on every machine, and spread evenly."""
+    """The same on every machine, and spread evenly. Samples are drawn by it, so another would change every table."""
     hashes = np.empty(len(ids), np.uint64)
     _hash(*pack(ids), hashes)
     return hashes

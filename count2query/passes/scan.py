@@ -1,6 +1,5 @@
 """The pass that training makes: document frequencies, the judged passages, and a sample of all the passages."""
 
-import heapq
 import math
 from collections.abc import Set
 from dataclasses import dataclass, field
@@ -13,7 +12,8 @@ from count2query.execution import tasks
 from count2query.execution.parts import Part
 from count2query.execution.workers import WorkerNeeds, Workers
 from count2query.inputs.sources import Input
-from count2query.passes import recording, sampling
+from count2query.passes import recording
+from count2query.passes.lots import LowestLots
 from expander import json_files
 from expander.analysis.analyzer import Analyzer, encodable
 from expander.analysis.word_cache import WordCache
@@ -37,7 +37,6 @@ class CollectionScan:
 
 
 def scan(collection: Input, request: ScanRequest, workers: Workers, folder: Path) -> CollectionScan:
-    """The sample is the passages whose ids draw the lowest lots, so it does not depend on how the work was split."""
     workers.check(WorkerNeeds(folder, collection.paths, request.analyzer))
     parts, size = tasks.split(collection, workers, folder)
     judged = json_files.digest(sorted(request.judged_ids))
@@ -45,35 +44,32 @@ def scan(collection: Input, request: ScanRequest, workers: Workers, folder: Path
     running = tasks.run(
         _scan_part, parts, request, settings=settings, workers=workers, folder=folder, label="passages", total=size
     )
-    found, sample = CollectionScan(), list[list[Any]]()
+    found, sample = CollectionScan(), LowestLots(request.sample_size)
     for _, result in recording.checked(running, collection):
         found.frequencies.add(DocumentFrequencies(result["documents"], result["frequencies"]))
         found.judged.update(result["judged"])
-        sample = sorted(sample + result["sample"])[: request.sample_size]
+        sample.add(result["sample"])
     if not found.frequencies.documents:
         raise collection.empty_error()
-    found.sample = [text for _, text in sample]
+    found.sample = [text for _, text in sample.lowest()]
     return found
 
 
 def _scan_part(part: Part, folder: Path, request: ScanRequest) -> dict[str, Any]:
     words, frequencies, documents = WordCache(request.analyzer), np.zeros(0, np.int64), 0
-    judged, sample = {}, list[tuple[int, str]]()
     # Three times its share of the sample, in case this part's passages are shorter than the others'.
     keep = min(request.sample_size, math.ceil(3 * request.sample_size * part.share) + 1000)
+    judged, sample = {}, LowestLots(keep)
     for rows in recording.read_and_record(part, folder):
         ids, texts = rows.columns["id"], list(map(encodable, rows.texts()))
         encoded = words.encode(texts)
         frequencies = grown(frequencies, words.vocabulary.size)
         documents += add_frequencies(encoded, frequencies)
         judged.update({docid: text for docid, text in zip(ids, texts, strict=True) if docid in request.judged_ids})
-        if keep:
-            sample += zip(sampling.lots_of(ids, request.seed).tolist(), texts, strict=True)
-            if len(sample) > 2 * keep:
-                sample = heapq.nsmallest(keep, sample)
+        sample.draw(ids, texts, request.seed)
     return {
         "documents": documents,
         "frequencies": dict(zip(words.vocabulary.strings(), frequencies.tolist(), strict=False)),
         "judged": judged,
-        "sample": sorted(sample)[:keep],
+        "sample": sample.lowest(),
     }

@@ -13,6 +13,7 @@ from count2query.inputs import datasets, labels
 from count2query.inputs.pairs import read_pairs
 from count2query.inputs.sources import Input
 from count2query.passes import sampling
+from count2query.passes.lots import count_that_fill
 from count2query.passes.scan import CollectionScan, ScanRequest, scan
 from expander.analysis.analyzer import Analyzer
 from expander.errors import InputError
@@ -103,7 +104,8 @@ class PairGatherer:
             paired = list(numbers)
             drawn = [paired[row] for row in np.random.default_rng(self.seed).permutation(len(paired))]
         rows = np.array([numbers.setdefault(text, len(numbers)) for text in drawn], np.int64)
-        sample, passages = rows[: sampling.count_that_fill(drawn)], list(numbers)
+        sample = rows[: count_that_fill(drawn, sampling.SAMPLE_CHARACTERS, sampling.cost_in_characters)]
+        passages = list(numbers)
         frequencies = found.frequencies if found else None
         return TrainingPairs.encode(self.analyzer, texts.queries, passages, links, frequencies, sample), passages
 
