@@ -70,6 +70,13 @@ def spelling_at(data: Array, file: Record, cell: int) -> int:
 
 
 @inlined
+def spelling_end(data: Array, at: int) -> int:
+    while data[np.uint64(at)] != END_OF_TERM:
+        at += 1
+    return at
+
+
+@inlined
 def are_equal(one: Array, start: int, other: Array, other_start: int, length: int) -> bool:
     """It reads no further than the first difference."""
     same = 0

@@ -5,12 +5,16 @@ from pathlib import Path
 
 import numpy as np
 
-from lucene_fields.search import layout
+from expander.kernels.arrays import Array, Record
+from expander.kernels.compiling import kernel
+from lucene_fields.postings import CODE_BITS, CODE_MASK
+from lucene_fields.search import dictionary, layout
 from lucene_fields.search.ids import IdTable
 from lucene_fields.search.layout import BLOCK_DOCS
 from lucene_fields.search.mapping import MappedFiles
-from lucene_fields.search.unpacking import read_documents, read_lists
-from lucene_fields.search.writing import write_lists, write_posting_file
+from lucene_fields.search.unpacking import most_in, read_documents, read_ids, read_list
+from lucene_fields.search.workspace import QUERY_TERM
+from lucene_fields.search.writing import WrittenTerms, write_file, write_posting_file, write_term
 
 # Every file costs a search a look-up for each term, so small ones are merged once they are many.
 _SMALL_BYTES, _MOST_SMALL_FILES, _MERGED_BYTES = 4 << 20, 12, 64 << 20
@@ -30,14 +34,32 @@ def without(paths: Sequence[Path], ids: Sequence[str], scratch: Path) -> list[Pa
         if not is_dropped_here.any():
             kept.append(path)
         elif is_dropped_here.sum() < file["documents"]:
-            # The other documents keep their numbers, so nothing has to be sorted again.
-            spellings, lists, own_ids = read_lists(index, range(number, number + 1), is_dropped_here)
-            order = np.where((own_ids.lengths > 0) & ~is_dropped_here, np.arange(own_ids.rows), -1)
             kept.append(scratch / f"without-{number}")
-            write_lists(
-                spellings, lists, index.norms[file["first_block"] :][: file["blocks"]], own_ids, order, kept[-1]
-            )
+            _write_without(index, number, is_dropped_here, kept[-1])
     return kept
+
+
+def _write_without(index: MappedFiles, number: int, is_dropped: Array, path: Path) -> None:
+    """The other documents keep their numbers, so nothing has to be sorted, and one list is held at a time."""
+    file, ids = index.files[number], read_ids(index, range(number, number + 1))
+    terms = WrittenTerms.room_for(*most_in(index.files[number : number + 1]))
+    _copy_terms(index.data, file, is_dropped, np.zeros(1, QUERY_TERM), np.empty(ids.rows, np.int64), terms)
+    order = np.where((ids.lengths > 0) & ~is_dropped, np.arange(ids.rows), -1)
+    write_file(terms, index.norms[file["first_block"] :][: file["blocks"]], ids, order, path)
+
+
+@kernel
+def _copy_terms(
+    data: Array, file: Record, is_dropped: Array, cursors: Array, entries: Array, out: WrittenTerms
+) -> None:
+    for cell in range(file.dictionary_cells):
+        start = dictionary.spelling_at(data, file, cell)
+        if start != dictionary.ABSENT:
+            end, kept = dictionary.spelling_end(data, start), 0
+            for i in range(read_list(data, file, end + 1, cursors[0], entries)):
+                entries[np.uint64(kept)] = entry = entries[i]
+                kept += (entry & CODE_MASK != 0) & ~is_dropped[np.uint64(entry >> CODE_BITS)]  # a filler has no code
+            write_term(data[start:end], entries[:kept], file.blocks, out)
 
 
 def with_few_small(paths: Sequence[Path], scratch: Path) -> list[Path]:

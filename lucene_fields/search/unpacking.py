@@ -1,56 +1,52 @@
 """Read posting files back into documents, to write them anew or to export their scores."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from expander.analysis.vocabulary import Vocabulary
-from expander.kernels.arrays import Array, Ragged, row_of
-from expander.kernels.compiling import kernel
+from expander.kernels.arrays import Array, Ragged, Record, row_of
+from expander.kernels.compiling import inlined, kernel
 from expander.kernels.intrinsics import BLOCK
 from lucene_fields.postings import BYTE_BITS, CODE_BITS, CODE_MASK, SegmentDocuments, invert
 from lucene_fields.search import dense_lists, dictionary, sparse_lists
 from lucene_fields.search.ids import id_span
-from lucene_fields.search.layout import BLOCK_BITS, BLOCK_DOCS, END_OF_TERM, read_list_header
+from lucene_fields.search.layout import BLOCK_BITS, BLOCK_DOCS, read_list_header
 from lucene_fields.search.mapping import MappedFiles
 from lucene_fields.search.ranking import document_frequency
 from lucene_fields.search.score import ScoreParameters, plain_score, weigh, weights_of
 from lucene_fields.search.workspace import QUERY_TERM
 
 
-class UnpackedLists(NamedTuple):
-    """Of a run of files, whose documents are numbered from 0. A term has a list in each file that holds it."""
-
-    spellings: Ragged
-    lists: Ragged
-    ids: Ragged  # empty for a number that is left over
-
-
-def read_lists(index: MappedFiles, files: range, is_dropped: Array | None = None) -> UnpackedLists:
-    """Without the postings of the documents that are dropped."""
-    headers = index.files[files.start : files.stop]
-    first_block, blocks = int(headers["first_block"][0]), int(headers["blocks"].sum())
-    docs, count = BLOCK_DOCS * blocks, int(headers["dictionary_cells"].sum()) // dictionary.CELLS_PER_TERM
-    id_bytes = BLOCK_DOCS * index.id_widths[first_block : first_block + blocks].sum()
-    found = UnpackedLists(
-        spellings=_room(count, (headers["ids_at"] - headers["terms_at"]).sum() + BLOCK, np.uint8),
-        lists=_room(count, (headers["body_postings"] + headers["exp_postings"]).sum(), np.int64),
-        ids=_room(docs, id_bytes + BLOCK, np.uint8),
-    )
-    is_dropped = np.zeros(docs, bool) if is_dropped is None else is_dropped
-    _read_lists(index.data, headers, is_dropped, np.zeros(1, QUERY_TERM), np.empty(docs, np.int64), found)
-    _read_ids(tuple(index), BLOCK_DOCS * first_block, found.ids)
-    return found
-
-
 def read_documents(index: MappedFiles, files: range) -> SegmentDocuments:
     """A row for each document number of these files. That of a number that is left over has the length 0."""
-    spellings, lists, ids = read_lists(index, files)
+    headers, ids = index.files[files.start : files.stop], read_ids(index, files)
+    # A term has a list in each file that holds it.
+    count, spelling_bytes, postings = most_in(headers)
+    spellings, lists = _room(count, spelling_bytes + BLOCK, np.uint8), _room(count, postings, np.int64)
+    _read_lists(index.data, headers, np.zeros(1, QUERY_TERM), np.empty(ids.rows, np.int64), spellings, lists)
     vocabulary = Vocabulary()
     term_of_list = vocabulary.add_spans(*spellings, 1)
     by_document, lengths = invert(lists, ids.rows), np.zeros(ids.rows, np.int64)
     _renumber(by_document, term_of_list, lengths)
     return SegmentDocuments(ids, vocabulary.spellings, by_document, lengths)
+
+
+def read_ids(index: MappedFiles, files: range) -> Ragged:
+    """A row for each document number of these files, which is empty for one that is left over."""
+    first_block, blocks = index.files["first_block"][files.start], index.files["blocks"][files.start : files.stop].sum()
+    ids = _room(BLOCK_DOCS * blocks, BLOCK_DOCS * index.id_widths[first_block:][:blocks].sum() + BLOCK, np.uint8)
+    _read_ids(tuple(index), BLOCK_DOCS * first_block, ids)
+    return ids
+
+
+def most_in(headers: Array) -> tuple[int, int, int]:
+    """The lists of these files, and upper limits for the bytes of their spellings and for their postings."""
+    return (
+        int(headers["dictionary_cells"].sum()) // dictionary.CELLS_PER_TERM,
+        int((headers["ids_at"] - headers["terms_at"]).sum()),
+        int((headers["body_postings"] + headers["exp_postings"]).sum()),
+    )
 
 
 def _room(rows: int, values: int, dtype: type[np.generic]) -> Ragged:
@@ -65,32 +61,30 @@ def score_entries(index: MappedFiles, file: int, documents: SegmentDocuments, pa
     return scores
 
 
+@inlined
+def read_list(data: Array, file: Record, header_at: int, cursor: Record, entries: Array) -> int:
+    """Returns the number of entries, among which are a sparse list's fillers."""
+    header = read_list_header(data, header_at)
+    if header.gap_bits:
+        sparse_lists.start(cursor, header, header_at)
+        return sparse_lists.read_until(data, cursor, BLOCK_DOCS * file.blocks, entries, 0)
+    parts = dense_lists.locate(header_at, file.blocks, header.code_bits)
+    return dense_lists.read_blocks(data, parts, 0, file.blocks, entries)
+
+
 @kernel
-def _read_lists(
-    data: Array, files: Array, is_dropped: Array, cursors: Array, one_list: Array, out: UnpackedLists
-) -> None:
-    spellings, lists = out.spellings, out.lists
+def _read_lists(data: Array, files: Array, cursors: Array, one_list: Array, spellings: Ragged, lists: Ragged) -> None:
     row = 0
     for file in files:
         first_doc = BLOCK_DOCS * (file.first_block - files[0].first_block)
         for cell in range(file.dictionary_cells):
-            start = end = dictionary.spelling_at(data, file, cell)
+            start = dictionary.spelling_at(data, file, cell)
             if start == dictionary.ABSENT:
                 continue
-            while data[end] != END_OF_TERM:
-                end += 1
-            header = read_list_header(data, end + 1)
-            if header.gap_bits:
-                sparse_lists.start(cursors[0], header, end + 1)
-                count = sparse_lists.read_until(data, cursors[0], BLOCK_DOCS * file.blocks, one_list, 0)
-            else:
-                parts = dense_lists.locate(end + 1, file.blocks, header.code_bits)
-                count = dense_lists.read_blocks(data, parts, 0, file.blocks, one_list)
-            size = lists.offsets[row]
-            for i in range(count):
-                entry = one_list[i] + (first_doc << CODE_BITS)
-                if entry & CODE_MASK and not is_dropped[np.uint64(entry >> CODE_BITS)]:  # a filler has no code
-                    lists.values[np.uint64(size)] = entry
+            end, size = dictionary.spelling_end(data, start), lists.offsets[row]
+            for i in range(read_list(data, file, end + 1, cursors[0], one_list)):
+                if one_list[i] & CODE_MASK:  # a filler has no code
+                    lists.values[np.uint64(size)] = one_list[i] + (first_doc << CODE_BITS)
                     size += 1
             for i in range(end - start):
                 spellings.values[spellings.offsets[row] + i] = data[start + i]
