@@ -47,7 +47,6 @@ def main() -> None:
     for section in options.only:
         getattr(bench, section)()
         bench.report.save(options.work / "figures.json")
-    bench.report.plot(options.work / "speed.png")
 
 
 if __name__ == "__main__":

@@ -171,10 +171,11 @@ class Bench:
             self.report.add(f"Table.load, {method}", method, self._warm("load_table", table).answer, "s")
 
     def cluster(self) -> None:
-        """On loopback. Each worker is held to a core of its own, and warms its JVM in its first job."""
+        """On loopback, with the first table. Each worker has a core of its own, and warms its JVM in its first job."""
         from distributed import Client, LocalCluster
 
-        flags = "--collection", self.collection, "--table", self.tables["counts"], "--index", self.work / "cluster"
+        table = next(iter(self.tables.values()))
+        flags = "--collection", self.collection, "--table", table, "--index", self.work / "cluster"
         run = self._ours("index", *flags, "--overwrite")
         self.report.add("index, cluster", f"{self.cores} local threads", run.seconds, "s", run.megabytes)
         local = {

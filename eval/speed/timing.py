@@ -77,27 +77,5 @@ class Report:
         sizes = "".join(f"{size:8,.0f} MB {kind}" for size, kind in ((memory, "memory"), (disk, "disk")) if size)
         print(f"{task:30}{system:28}{value:10,.2f} {unit:3}{baseline / value:8.2f}x{sizes}", flush=True)
 
-    def plot(self, path: Path) -> None:
-        """Each method against the first system of each task."""
-        from matplotlib.figure import Figure
-
-        picture = Figure(figsize=(7.5, 5), layout="constrained")
-        axes, labels = picture.subplots(), list[str]()
-        for method, shift in ("counts", -0.2), ("ranked", 0.2):
-            ours = [figure for figure in self.figures if figure.system == method]
-            tasks = [figure.task.removesuffix(f", {method}") for figure in ours]
-            if not labels:
-                peers = {figure.task: figure.system for figure in reversed(self.figures)}
-                labels = [f"{task}\nagainst {peers[figure.task]}" for task, figure in zip(tasks, ours, strict=True)]
-            places = [place + shift for place in range(len(ours))]
-            bars = axes.barh(places, [figure.speedup for figure in ours], 0.4, label=method, log=True)
-            axes.bar_label(bars, fmt="%.3gx", padding=2, fontsize=7)
-        axes.axvline(1, color="black", linewidth=0.8)
-        axes.set_yticks(range(len(labels)), labels, fontsize=7)
-        axes.set(xlabel="times faster than the peer", xlim=(0.3, 400))
-        axes.invert_yaxis()
-        axes.legend(frameon=False, loc="lower right")
-        picture.savefig(path, dpi=130)
-
     def save(self, path: Path) -> None:
         path.write_text(json.dumps(list(map(asdict, self.figures)), indent=1))
