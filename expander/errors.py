@@ -1,5 +1,6 @@
-"""The one error that users are meant to read, and the range check that raises it."""
+"""The one error that users are meant to read, the checks that raise it, and phrases for messages."""
 
+from collections.abc import Sequence
 from importlib.util import find_spec
 from numbers import Integral, Real
 
@@ -35,3 +36,12 @@ def check_count(name: str, value: int, low: int = 1, high: int = 2**31 - 1) -> i
 def first_line(error: BaseException) -> str:
     """A library's error, short enough to quote in ours."""
     return (str(error).strip() or type(error).__name__).splitlines()[0]
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def ids_are(ids: Sequence[str]) -> str:
+    """The start of a sentence about one id or more."""
+    return f"{ids[0]!r} is" if len(ids) == 1 else f"{ids[0]!r} and {len(ids) - 1:,} more are"

@@ -7,7 +7,7 @@ from typing import Any
 from expander import json_files
 from expander.analysis import registry as analyzers
 from expander.analysis.analyzer import Analyzer
-from expander.errors import InputError
+from expander.errors import InputError, counted
 
 INDEX_MANIFEST = "count2query.json"
 SHARDS_MANIFEST = "manifest.json"
@@ -33,7 +33,8 @@ class Totals:
 
     def __str__(self) -> str:
         left_out = f"; {self.empty:,} empty, left out" if self.empty else ""
-        return f"{self.documents:,} passages, {self.postings_ratio:.2f}x the postings of plain BM25{left_out}"
+        passages = counted(self.documents, "passage")
+        return f"{passages}, {self.postings_ratio:.2f}x the postings of plain BM25{left_out}"
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from typing import Any
 import count2query
 from count2query.cli import flags
 from count2query.cli.printing import say
+from expander.errors import counted
 
 
 def add_commands(commands: Any) -> None:
@@ -19,7 +20,7 @@ def add_commands(commands: Any) -> None:
 
 def delete(**options: Any) -> None:
     """Take passages out of an index."""
-    say(f"{options['index']}: deleted {count2query.delete(**options):,} passages")
+    say(f"{options['index']}: deleted {counted(count2query.delete(**options), 'passage')}")
 
 
 def upgrade(index: str) -> None:

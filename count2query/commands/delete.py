@@ -10,7 +10,7 @@ from count2query.inputs.options import ReadOptions
 from count2query.inputs.schemas import IDS
 from count2query.inputs.sources import Source
 from count2query.output import publishing
-from expander.errors import InputError
+from expander.errors import InputError, ids_are
 from expander.paths import Location, user_path
 from lucene_fields.index import IndexFolder
 
@@ -33,7 +33,7 @@ def delete(
         base.check_files(base.read_manifest())
         passages = base.passages_by_id(wanted)
         if missing := [docid for docid, own in passages.items() if not own]:
-            problem = f"{source.name}: {missing[0]!r} and {len(missing) - 1:,} more are not in {index}"
+            problem = f"{source.name}: {ids_are(missing)} not in {index}"
             if not ignore_missing:
                 raise InputError(f"{problem}; check the ids, or give --ignore-missing")
             log.warning("%s", problem)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from itertools import batched
 
 from count2query.inputs.rows import Rows
-from expander.errors import InputError
+from expander.errors import InputError, ids_are
 from lucene_fields.index import IndexFolder
 from lucene_fields.passage_ids import document_of
 
@@ -32,7 +32,7 @@ def replaced_passages(base: IndexFolder, new_ids: Iterable[Rows], may_replace: b
 
 def report_emptied(index: IndexFolder, replaced_ids: Sequence[str]) -> None:
     if emptied := [docid for docid, passages in index.passages_by_id(replaced_ids).items() if not passages]:
-        log.warning("%r and %s more were replaced by no word, and so are deleted", emptied[0], f"{len(emptied) - 1:,}")
+        log.warning("%s replaced by no word, and so deleted", ids_are(emptied))
 
 
 def _already_there(docid: str, rows: Rows, row: int, base: IndexFolder) -> InputError:

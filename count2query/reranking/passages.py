@@ -8,7 +8,7 @@ from count2query.execution.progress import progress
 from count2query.inputs import cutting
 from count2query.inputs.sources import Input
 from count2query.searcher import Searcher
-from expander.errors import InputError
+from expander.errors import InputError, ids_are
 from expander.paths import Location
 from lucene_fields.passage_ids import passages_of
 
@@ -31,9 +31,7 @@ class Passages:
         wanted, index = list(dict.fromkeys(ids)), self.searcher.index_dir
         numbers = self.searcher.snapshot.engine.find(wanted)
         if missing := [docid for docid, number in zip(wanted, numbers, strict=True) if number < 0]:
-            raise InputError(
-                f"{named_in}: {missing[0]!r} and {len(missing) - 1:,} more are not in {index}; give its index"
-            )
+            raise InputError(f"{named_in}: {ids_are(missing)} not in {index}; give its index")
         if self.collection is None:
             if not self.searcher.manifest.settings.store_text:
                 raise InputError(f"{index}: stores no text; give --collection, or build it with --store-text")

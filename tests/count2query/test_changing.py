@@ -70,7 +70,7 @@ def test_a_file_of_ids(name, content, table, cli):
 def test_an_unknown_id_deletes_nothing_and_an_emptied_index_takes_appends(table, cli, refused):
     build_index([("a", "w1"), ("b", "w1")], table, "index")
     before = snapshot(Path("index"))
-    assert "'z' and 0 more are not in index" in refused(f"delete --index index --ids {saved('ids', 'a\nb\nz\n')}")
+    assert "'z' is not in index" in refused(f"delete --index index --ids {saved('ids', 'a\nb\nz\n')}")
     assert "no such folder" in refused("delete --index mistyped --ids ids")
     assert snapshot(Path("index")) == before
     assert "'z'" in cli("delete --index index --ids ids --ignore-missing").err
@@ -83,7 +83,7 @@ def test_an_empty_replacement_says_that_it_deletes(table, cli):
     build_index([("a", "w1"), ("b", "w1")], table, "index")
     write_tsv(Path("new.tsv"), [("b", "w2"), ("a", "?")])
     printed = cli("index --collection new.tsv --index index --append --replace")
-    assert "'a' and 0 more were replaced by no word, and so are deleted" in printed.err
+    assert "'a' is replaced by no word, and so deleted" in printed.err
 
 
 def test_a_searcher_sees_changes_once_it_is_refreshed(table):

@@ -94,7 +94,7 @@ def test_repeats_are_found_in_every_slice_and_equal_hashes_are_no_repeat(table, 
 def test_empty_passages_are_counted(table, cli, refused):
     write_tsv(Path("c.tsv"), [("a", ""), ("b", "w1"), ("c", " ... ")])
     printed = cli(f"index --collection c.tsv --table {table} --index index").out
-    assert "1 passages" in printed
+    assert "1 passage," in printed
     assert "2 empty" in printed
     write_tsv(Path("c.tsv"), [("a", "")])
     assert "no passage holds a word" in refused(f"index --collection c.tsv --table {table} --index other")

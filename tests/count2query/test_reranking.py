@@ -184,7 +184,7 @@ def test_a_document_gets_its_best_passages_score(tiny, demo, demo_table, cli, te
 
 @needs_torch
 @pytest.mark.parametrize(
-    ("hit", "cause"), [("{qid} Q0 lost 1 1 t", "'lost' and 0 more are not in"), ("other Q0 p1 1 1 t", "topic 'other'")]
+    ("hit", "cause"), [("{qid} Q0 lost 1 1 t", "'lost' is not in"), ("other Q0 p1 1 1 t", "topic 'other'")]
 )
 def test_unknown_ids_are_reported_before_the_model_loads(hit, cause, first_stage, refused):
     Path("bad.run").write_text(hit.format(qid=next(iter(TOPICS))))
