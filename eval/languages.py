@@ -1,4 +1,4 @@
-"""RR@10 in other languages than English, beside stock Pyserini with its analyzer for each. Prints Markdown."""
+"""RR@10 in other languages than English, as changes from stock Pyserini's with its analyzer. Prints Markdown."""
 
 import argparse
 from pathlib import Path
@@ -28,7 +28,7 @@ def report(datas: list[Data], work: Path) -> None:
                 continue
             ours = lab.run(system, data, "test", ["RR@10"], data).scores["RR@10"]
             change, p, _, _ = compare(stock, ours)
-            cells.append(f"{ours.mean():.3f} ({change:+.3f}{'*' if p < 0.05 else ''})")
+            cells.append(f"{change:+.3f}{'*' if p < 0.05 else ''}")
         print(f"| {' | '.join(cells)} |", flush=True)
 
 

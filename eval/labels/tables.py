@@ -24,14 +24,15 @@ def without_labels(lab: Lab, datas: list[Data]) -> None:
 
 def with_labels(lab: Lab, datas: list[Data]) -> None:
     """The first set's tables are also tried on long documents."""
-    _header("data", "measure", "BM25", "counts", "no labels", "trained", "change", "p", "R@100: BM25, trained")
+    _header("data", "measure", "counts", "trained", "from BM25", "from no labels", "p", "R@100: BM25, trained")
     long = [(in_twenties(data, lab.folder), datas[0]) for data in datas if data.name == "squad"]
     for data, trained_on in [*zip(datas, datas, strict=True), *long]:
         outcomes = [lab.main_run(system, data, trained_on) for system in (BM25, COUNTS, NO_LABELS, TRAINED)]
-        main = [outcome.scores[data.measure] for outcome in outcomes]
-        recalls = ", ".join(_mean(outcome.scores["R@100"]) for outcome in (outcomes[0], outcomes[3]))
+        bm25, counts, no_labels, trained = (outcome.scores[data.measure] for outcome in outcomes)
+        recalls = ", ".join(_mean(outcome.scores["R@100"]) for outcome in (outcomes[0], outcomes[-1]))
         name = data.name if data is trained_on else f"{data.name}, trained on {trained_on.name}"
-        _row(name, data.measure, *map(_mean, main), *_test(main[2], main[3]), recalls)
+        from_bm25, _ = _test(bm25, trained)
+        _row(name, data.measure, _mean(counts), _mean(trained), from_bm25, *_test(no_labels, trained), recalls)
 
 
 def dense(lab: Lab, datas: list[Data]) -> None:
