@@ -34,9 +34,7 @@ class IdFilter:
 
     def _with_passages(self, given: Iterable[str]) -> list[str]:
         """The id of a document that was cut stands for all its passages."""
-        ids = list(given)
-        if not set(map(type, ids)) <= {str} and not all(isinstance(docid, str) for docid in ids):
-            raise InputError("an id in `only` or `exclude` is not a string; give each id as one")
+        ids = checked_ids(given)
         if self._snapshot.manifest.settings.passage_words:
             ids += chain.from_iterable(passages_of(ids, self._snapshot.engine.find).values())
         return ids
@@ -46,4 +44,13 @@ def as_collection(ids: Ids) -> Any:
     """One that can be compared, and gone through twice. A string is one id."""
     if ids is None or isinstance(ids, list | tuple | set | frozenset):
         return ids
+    if not isinstance(ids, Iterable):
+        raise InputError(f"the ids are a {type(ids).__name__}; give a list or a set of them")
     return [ids] if isinstance(ids, str) else list(ids)
+
+
+def checked_ids(given: Iterable[str]) -> list[str]:
+    ids = list(given)
+    if not set(map(type, ids)) <= {str} and not all(isinstance(docid, str) for docid in ids):
+        raise InputError("an id is not a string; give each id as one")
+    return ids

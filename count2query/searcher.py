@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from count2query.execution.workers import Workers
-from count2query.filters import IdFilter, Ids, as_collection
+from count2query.filters import IdFilter, Ids, as_collection, checked_ids
+from count2query.max_passage import best_documents
 from expander.analysis.analyzer import Analyzer
 from expander.bm25 import K1, B
 from expander.errors import InputError, check_count
@@ -37,8 +38,15 @@ class _SearchState(NamedTuple):
     filter: IdFilter
     source: DocumentSource
 
-    def search(self, queries: Iterable[str], k: int, allowed: Array | None) -> list[Hits]:
-        return self.snapshot.engine.search(map(self.terms, queries), self.scoring, k, allowed, self.source)
+    def search(self, queries: Iterable[str], k: int, allowed: Array | None, max_passage: bool) -> list[Hits]:
+        if not max_passage:
+            return self.snapshot.engine.search(map(self.terms, queries), self.scoring, k, allowed, self.source)
+        if not self.snapshot.manifest.settings.passage_words:
+            raise InputError(f"{self.snapshot.path}: cut no documents; build it with passage_words for max_passage")
+        return [best_documents(partial(self._passages, query, allowed), k) for query in queries]
+
+    def _passages(self, query: str, allowed: Array | None, k: int) -> Hits:
+        return self.search([query], k, allowed, max_passage=False)[0]
 
     def terms(self, text: str) -> list[str]:
         if not isinstance(text, str):
@@ -83,29 +91,40 @@ class Searcher:
     def num_docs(self) -> int:
         return self.manifest.totals.documents
 
-    def search(self, q: str, k: int = 10, *, only: Ids = None, exclude: Ids = None) -> list[Hit]:
-        """The best `k` hits among the ids `only`, if given, and not in `exclude`."""
+    def search(
+        self, q: str, k: int = 10, *, only: Ids = None, exclude: Ids = None, max_passage: bool = False
+    ) -> list[Hit]:
+        """The best `k` hits among the ids `only`, if given, and not in `exclude`.
+
+        With `max_passage`, they are the documents that the index cut, ranked by their best passage.
+        """
         state = self._state
-        return list(state.search([q], _checked_hits(k), state.filter.allowed(only, exclude))[0])
+        return list(state.search([q], _checked_hits(k), state.filter.allowed(only, exclude), max_passage)[0])
 
     def batch_search(
         self, queries: Sequence[str] | Mapping[str, str], qids: Sequence[str] | None = None, k: int = 10,
-        threads: int | None = None, *, only: IdsByTopic = None, exclude: IdsByTopic = None,
+        threads: int | None = None, *, only: IdsByTopic = None, exclude: IdsByTopic = None, max_passage: bool = False,
     ) -> dict[str, Hits]:  # fmt: skip
         """Each query's hits by its id. `only` and `exclude` may be dicts of ids by topic. `threads` defaults to all."""
         texts, qids = _topics(queries, qids)
         state, k = self._state, _checked_hits(k)
+        if isinstance(only, Mapping) and only and qids and set(map(str, qids)).isdisjoint(map(str, only)):
+            raise InputError(
+                f"none of the topics in `only`, such as {next(iter(only))!r}, is searched; give ids by topic"
+            )
         with Workers(threads) as workers:
             if isinstance(only, Mapping) or isinstance(exclude, Mapping):
                 filters = zip(_for_each(qids, only), _for_each(qids, exclude), strict=True)
                 results = workers.map_here(
-                    lambda topic: state.search([topic[0]], k, state.filter.allowed(*topic[1])),
+                    lambda topic: state.search([topic[0]], k, state.filter.allowed(*topic[1]), max_passage),
                     zip(texts, filters, strict=True),
                 )
             else:
                 # Calls are few enough to cost little, and short enough to keep every thread busy to the end.
                 size = max(min(_HITS_PER_CALL // k, len(texts) // (4 * workers.count), _QUERIES_PER_CALL), 1)
-                search = partial(state.search, k=k, allowed=state.filter.allowed(only, exclude))
+                search = partial(
+                    state.search, k=k, allowed=state.filter.allowed(only, exclude), max_passage=max_passage
+                )
                 results = workers.map_here(search, batched(texts, size))
         return dict(zip(qids, chain.from_iterable(results), strict=True))
 
@@ -123,7 +142,7 @@ class Searcher:
 
     def batch_doc(self, docids: Iterable[str], threads: int | None = None) -> dict[str, Document]:
         """The passages that the index holds, by id. `threads` is Pyserini's, and changes nothing here."""
-        return self.snapshot.documents([docids] if isinstance(docids, str) else list(docids))
+        return self.snapshot.documents(checked_ids(as_collection(docids)))
 
     def set_bm25(self, k1: float = K1, b: float = B) -> None:
         self._state = self._state._replace(scoring=replace(self.scoring, k1=k1, b=b))
@@ -172,8 +191,11 @@ def _topics(queries: Any, qids: Any) -> tuple[Sequence[str], Sequence[str]]:
 
 
 def _for_each(qids: Sequence[str], ids: IdsByTopic) -> list[Ids]:
-    """A topic that a dict leaves out is not filtered by it."""
-    return [ids.get(qid) for qid in qids] if isinstance(ids, Mapping) else [as_collection(ids)] * len(qids)
+    """A topic that a dict leaves out is not filtered by it. Topic 1 is topic "1", as in a run."""
+    if not isinstance(ids, Mapping):
+        return [as_collection(ids)] * len(qids)
+    by_topic = {str(qid): own for qid, own in ids.items()}
+    return [by_topic.get(str(qid)) for qid in qids]
 
 
 def _checked_hits(k: int) -> int:

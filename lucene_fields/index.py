@@ -67,6 +67,11 @@ class IndexFolder:
         return sum(path.stat().st_size for path in self.path.rglob("*") if path.is_file())
 
     def read_manifest(self) -> Manifest:
+        if not (self.path / INDEX_MANIFEST).exists() and any(self.path.glob("segments_*")):
+            raise InputError(
+                f"{self.path}: holds no {INDEX_MANIFEST}; if it is a Pyserini index, "
+                "give it to `count2query index` as the --collection of a new one"
+            )
         return Manifest.read(self.path / INDEX_MANIFEST, FORMAT_VERSION, made_by="count2query index")
 
     def open(self, with_documents: bool = True) -> IndexSnapshot:
@@ -92,9 +97,10 @@ class IndexFolder:
         own.checked_analyzer(self.path)
         for name, called in _FIXED_SETTINGS.items():
             if getattr(own, name) != getattr(settings, name):
-                raise InputError(
-                    f"{self.path}: was built with another {called}; append with the same, or build it again"
+                how = (
+                    "without" if not getattr(own, name) and name.startswith(("store", "passage_w")) else "with another"
                 )
+                raise InputError(f"{self.path}: was built {how} {called}; append in the same way, or build it again")
 
     def write(self, new: NewSegments, base: "IndexFolder | None" = None, dropped_ids: Sequence[str] = ()) -> None:
         """Make this an index of the documents in `base`, less those with `dropped_ids`, and then the `new` ones.

@@ -13,7 +13,9 @@ from count2query.searcher import Searcher
 from expander.bm25 import K1, B
 from expander.errors import InputError, require
 from expander.paths import Location, user_path
+from lucene_fields.hits import Hits
 from lucene_fields.index import IndexFolder
+from lucene_fields.passage_ids import passage_id
 
 require("pyterrier", "pyterrier")
 
@@ -28,15 +30,16 @@ class _SearcherWithoutJava(Searcher):
 class Retriever(pyterrier.Transformer):
     """Queries to ranked passages, or another retriever's hits to their scores here.
 
-    `k1`, `b`, `lambda_`, `gamma` and `num_results` are parameters that `pt.GridSearch` may set.
+    `k1`, `b`, `lambda_`, `gamma` and `num_results` are parameters that `pt.GridSearch` may set. With `max_passage`, it
+    ranks the documents that the index cut.
     """
 
     def __init__(
         self, index: Location, num_results: int = 1000, threads: int | None = None, *, k1: float = K1, b: float = B,
-        lambda_: float = 1.0, gamma: float | None = None,
+        lambda_: float = 1.0, gamma: float | None = None, max_passage: bool = False,
     ) -> None:  # fmt: skip
         self.searcher = _SearcherWithoutJava(index, k1=k1, b=b, lambda_=lambda_, gamma=gamma)
-        self.num_results, self.threads = num_results, threads
+        self.num_results, self.threads, self.max_passage = num_results, threads, max_passage
 
     def get_parameter(self, name: str) -> Any:
         return getattr(self.searcher.scoring, name) if name in _SCORING else super().get_parameter(name)
@@ -61,9 +64,12 @@ class Retriever(pyterrier.Transformer):
     def __repr__(self) -> str:
         return f"count2query({self.searcher.index_dir}, lambda={self.searcher.scoring.lambda_:g})"
 
+    def _search(self, queries: dict[str, str], k: int, only: dict[str, list[str]] | None = None) -> dict[str, Hits]:
+        return self.searcher.batch_search(queries, None, k, self.threads, only=only, max_passage=self.max_passage)
+
     def _retrieve(self, topics: pandas.DataFrame) -> pandas.DataFrame:
         rows = list(map(str, range(len(topics))))
-        found = self.searcher.batch_search(topics["query"].tolist(), rows, self.num_results, self.threads).values()
+        found = self._search(dict(zip(rows, topics["query"], strict=True)), self.num_results).values()
         results = topics.iloc[np.repeat(np.arange(len(topics)), list(map(len, found)) or 0)].reset_index(drop=True)
         return results.assign(
             docno=pandas.Series([docid for hits in found for docid in hits.docids], dtype=object),
@@ -74,12 +80,13 @@ class Retriever(pyterrier.Transformer):
     def _rescore(self, hits: pandas.DataFrame) -> pandas.DataFrame:
         """Every hit stays. One that holds none of the query's terms scores 0."""
         queries, ids = hits["query"].tolist(), hits["docno"].astype(str).tolist()
-        _check_found(ids, self.searcher.snapshot.engine.find(ids) >= 0, self.searcher.index_dir)
+        stored_ids = [passage_id(docid, 0) for docid in ids] if self.max_passage else ids
+        _check_found(ids, self.searcher.snapshot.engine.find(stored_ids) >= 0, self.searcher.index_dir)
         only: dict[str, list[str]] = {}
         for query, docid in zip(queries, ids, strict=True):
             only.setdefault(query, []).append(docid)
         depth = max(map(len, only.values()), default=1)
-        found = self.searcher.batch_search({query: query for query in only}, None, depth, self.threads, only=only)
+        found = self._search({query: query for query in only}, depth, only)
         scores = {query: dict(own) for query, own in found.items()}
         column = np.array([scores[query].get(docid, 0.0) for query, docid in zip(queries, ids, strict=True)])
         ranked = pyterrier.model.add_ranks(hits.assign(score=column))

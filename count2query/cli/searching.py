@@ -7,6 +7,7 @@ from typing import Any
 import count2query
 from count2query.cli import flags
 from count2query.cli.printing import print_table, say, shortened
+from expander.errors import counted
 
 log = logging.getLogger("count2query")
 
@@ -25,6 +26,11 @@ class _Unsupported(argparse.Action):
 class _AlwaysSo(argparse.Action):
     def __call__(self, *arguments: Any, **options: Any) -> None:
         pass
+
+
+class _Bm25(argparse.Action):
+    def __call__(self, *arguments: Any, **options: Any) -> None:
+        log.info("--bm25 changes nothing, and the expansions still count; for plain BM25, give --lambda 0")
 
 
 def add_commands(commands: Any) -> None:
@@ -49,7 +55,8 @@ def add_commands(commands: Any) -> None:
     group.add_argument("--language", metavar="CODE", help="the index records it; if given, it must match")
     group.add_argument("--remove-query", action="store_true", help="drop the hit whose id is the topic's")
     group.add_argument("--max-passage", action="store_true", help="rank documents by their best passage")
-    group.add_argument("--max-passage-hits", type=int, metavar="N", help="default: 100")
+    documents_help = "documents for each topic (default: 100, or --hits if the index cut them)"
+    group.add_argument("--max-passage-hits", type=int, metavar="N", help=documents_help)
     group.add_argument("--max-passage-delimiter", metavar="TEXT", help="default: #")
     group.add_argument("--batch-size", type=int, metavar="N", help="topics that a thread takes at once, at most")
     always_so: dict[str, Any] = {
@@ -57,7 +64,9 @@ def add_commands(commands: Any) -> None:
         "default": argparse.SUPPRESS,
         "help": "accepted, since it is always so here",
     }
-    group.add_argument("--bm25", "--remove-duplicates", nargs=0, **always_so)
+    bm25_help = "accepted, and changes nothing; plain BM25 is --lambda 0"
+    group.add_argument("--bm25", action=_Bm25, nargs=0, default=argparse.SUPPRESS, help=bm25_help)
+    group.add_argument("--remove-duplicates", nargs=0, **always_so)
     group.add_argument("--topics-format", choices=["default"], **always_so)
     group.add_argument(
         *_PYSERINI_ONLY.split(), action=_Unsupported, nargs="*", default=argparse.SUPPRESS, help=argparse.SUPPRESS
@@ -85,7 +94,7 @@ def search(**options: Any) -> None:
         print_table(rows or [["no hits"]], range(2))
     else:
         unanswered = f", {result.unanswered:,} with no hit" if result.unanswered else ""
-        log.info("%s: %s topics%s", result.output, f"{result.topics:,}", unanswered)
+        log.info("%s: %s%s", result.output, counted(result.topics, "topic"), unanswered)
 
 
 def export(**options: Any) -> None:

@@ -34,6 +34,8 @@ def delete(
         passages = base.passages_by_id(wanted)
         if missing := [docid for docid, own in passages.items() if not own]:
             problem = f"{source.name}: {ids_are(missing)} not in {index}"
+            if base.read_manifest().settings.passage_words:
+                problem += ", whose documents are deleted whole, by their own ids"
             if not ignore_missing:
                 raise InputError(f"{problem}; check the ids, or give --ignore-missing")
             log.warning("%s", problem)

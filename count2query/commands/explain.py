@@ -9,6 +9,7 @@ from expander.errors import InputError
 from expander.methods.method import Method
 from expander.paths import Location
 from expander.tables.table import Table
+from lucene_fields.passage_ids import passage_id
 from lucene_fields.reader import BODY, EXP, IndexReader
 
 
@@ -33,7 +34,9 @@ def explain(
         reader, table = searcher.snapshot.reader, searcher.folder.table
         [number] = reader.find([doc])
         if number < 0:
-            raise InputError(f"{searcher.index_dir}: has no passage {doc!r}; check the id")
+            is_cut = reader.find([first := passage_id(doc, 0)])[0] >= 0
+            cure = f"give one of its passages, such as {first!r}" if is_cut else "check the id"
+            raise InputError(f"{searcher.index_dir}: has no passage {doc!r}; {cure}")
         method = Table.load(table).method if table.is_dir() else None
         shares = []
         for term, repeats in Counter(searcher.analyzer.terms(query)).items():

@@ -1,5 +1,6 @@
 """A collection, or its expanded shards, to a Lucene index."""
 
+import logging
 from dataclasses import replace
 from itertools import chain
 from typing import Any, Unpack
@@ -13,7 +14,7 @@ from count2query.output import publishing
 from count2query.output.locations import FolderKind
 from count2query.passes import indexing, replacing
 from count2query.passes.expansion import TABLE_COPY_PATTERN
-from expander.errors import InputError, check_count
+from expander.errors import InputError, check_count, counted
 from expander.manifest import INDEX_MANIFEST, Totals
 from expander.paths import Location, user_path
 from expander.shards.folder import ShardFolder
@@ -21,7 +22,10 @@ from expander.tables.table import Table
 from lucene_fields import segments
 from lucene_fields.index import FILE_PATTERN, IndexFolder
 
-INDEX = FolderKind("a count2query index", (INDEX_MANIFEST,), f"{FILE_PATTERN}|{TABLE_COPY_PATTERN}")
+INDEX = FolderKind(
+    "a count2query index", (INDEX_MANIFEST,), f"{FILE_PATTERN}|{TABLE_COPY_PATTERN}", ", or --append to add to it"
+)
+log = logging.getLogger("count2query")
 
 
 def build_index(
@@ -48,8 +52,10 @@ def build_index(
     With no `table`, one is learned from the collection. With `append`, the index's own table and settings are the
     defaults. With `passage_words`, each document is cut into passages. Returns the totals of the new passages.
     """
-    if index is None or (collection is None) == (input is None):
-        raise InputError("give --index, with either --collection or --input")
+    if index is None:
+        raise InputError("give the index's folder as index=; the second argument is a table")
+    if (collection is None) == (input is None):
+        raise InputError("give either --collection or --input")
     if input is not None and (store_raw or passage_words is not None or passage_overlap is not None):
         raise InputError("--input holds no whole records or documents; give --collection")
     if input is not None and (store_text or table is not None or m is not None):
@@ -67,8 +73,8 @@ def build_index(
             own = base.read_manifest().settings
             table, m = base.table if table is None else table, own.m if m is None else m
             store_text, store_raw = store_text or own.store_text, store_raw or own.store_raw
-            if own.passage_words:
-                passage_words = own.passage_words if passage_words is None else passage_words
+            if own.passage_words and passage_words in (None, own.passage_words):
+                passage_words = own.passage_words
                 passage_overlap = own.passage_overlap if passage_overlap is None else passage_overlap
         files, schema = ReadOptions(**reading), _schema(store_raw, passage_words, passage_overlap)
         passages = None if collection is None else files.main(collection, schema)
@@ -84,6 +90,8 @@ def build_index(
             new, new_ids = indexing.index_shards(shards, language, staged.table, base, workers, workspace.parts)
         replaced = replacing.replaced_passages(base, new_ids, replace_existing) if base else {}
         staged.write(new, base, list(chain.from_iterable(replaced.values())))
+        if replaced:
+            log.info("%s: the old text of %s is replaced", index, counted(len(replaced), "id"))
         if replaced and new.totals.empty:
             replacing.report_emptied(staged, list(replaced))
     return new.totals

@@ -1,6 +1,7 @@
 """Topics to a run file, or one query to its hits."""
 
-from dataclasses import dataclass, replace
+import os
+from dataclasses import dataclass
 from itertools import batched
 from pathlib import Path
 from typing import NamedTuple, Unpack
@@ -13,6 +14,7 @@ from count2query.inputs import labels
 from count2query.inputs.options import ReadKeywords, ReadOptions
 from count2query.inputs.schemas import EXCLUSIONS, TOPICS
 from count2query.inputs.sources import Input, Source
+from count2query.max_passage import documents_among
 from count2query.output import file_kinds, publishing
 from count2query.output.runs import RunFormat
 from count2query.searcher import Searcher
@@ -21,9 +23,10 @@ from expander.bm25 import K1, B
 from expander.errors import InputError, check_count
 from expander.paths import Location
 from lucene_fields.hits import Hits
-from lucene_fields.passage_ids import document_of
+from lucene_fields.passage_ids import DELIMITER
 
 _HITS_PER_BATCH, _MAX_TOPICS_PER_BATCH = 32_000, 256
+_MAX_PASSAGE_HITS = 100  # Pyserini's default
 
 
 class WrittenRun(NamedTuple):
@@ -71,12 +74,6 @@ def search(
     if query is not None and output is None and (output_format or tag is not None):
         raise InputError("--output-format and --tag are for a run; give --topics, or --output")
     run_format = RunFormat.of(output_format, tag)
-    trimming = _Trimming(
-        remove_query,
-        max_passage,
-        100 if max_passage_hits is None else max_passage_hits,
-        "#" if max_passage_delimiter is None else max_passage_delimiter,
-    )
     files = ReadOptions(**reading)
     source = None if topics is None else files.main(topics, TOPICS)
     exclusions = None if exclude is None else files.other(exclude, EXCLUSIONS)
@@ -86,22 +83,34 @@ def search(
     queries = labels.read_topics(source) if source else {"query": query or ""}
     excluded = _excluded(exclusions, queries) if exclusions else None
     if source and output is None:
+        if not isinstance(topics, str | os.PathLike):
+            raise InputError("these topics have no name for their run; give an output, or use Searcher.batch_search")
         output = f"run.{'-' if topics == '-' else Path(source.name).name}.bm25.txt"
 
     with Searcher(index, k1=k1, b=b, lambda_=lambda_, gamma=gamma) as searcher:
         check_language(searcher.analyzer, language, index)
-        trimming = replace(
-            trimming, ids_are_ours=bool(searcher.manifest.settings.passage_words) and max_passage_delimiter is None
+        settings = searcher.manifest.settings
+        ids_are_ours = bool(settings.passage_words) and max_passage_delimiter is None
+        # Pyserini counts passages with --hits. For documents that the index cut, it counts what is written.
+        documents = depth if ids_are_ours and (hits is not None or not source) else _MAX_PASSAGE_HITS
+        ranking = _Ranking(
+            hits=depth,
+            remove_query=remove_query,
+            max_passage=max_passage,
+            max_passage_hits=documents if max_passage_hits is None else max_passage_hits,
+            max_passage_delimiter=DELIMITER if max_passage_delimiter is None else max_passage_delimiter,
+            ids_are_ours=ids_are_ours,
         )
         if output is None:
-            found = trimming.apply("", searcher.batch_search([queries["query"]], [""], depth, threads)[""])
-            stored = searcher.batch_doc(found.docids) if searcher.manifest.settings.store_text else {}
-            texts = {docid: document.contents() for docid, document in stored.items()}
-            return [HitWithText(hit.docid, hit.score, texts.get(hit.docid)) for hit in found]
+            found = ranking.search(searcher, queries, None, threads)["query"]
+            stored = (hit.document if settings.store_text else None for hit in found)
+            return [
+                HitWithText(hit.docid, hit.score, document.contents() if document else None)
+                for hit, document in zip(found, stored, strict=True)
+            ]
 
         def answer(qids: tuple[str, ...]) -> dict[str, Hits]:
-            results = searcher.batch_search([queries[qid] for qid in qids], qids, depth, threads=1, exclude=excluded)
-            return {qid: trimming.apply(qid, found) for qid, found in results.items()}
+            return ranking.search(searcher, {qid: queries[qid] for qid in qids}, excluded, threads=1)
 
         batches = batched(queries, min(max(_HITS_PER_BATCH // depth, 1), most_topics))
         unanswered = 0
@@ -126,34 +135,37 @@ def _excluded(source: Input, queries: dict[str, str]) -> dict[str, list[str]]:
 
 
 @dataclass(frozen=True)
-class _Trimming:
-    """What Pyserini's flags of the same names do to each topic's hits."""
+class _Ranking:
+    """How deep each topic is searched, and what Pyserini's flags of the same names then do to its hits."""
 
+    hits: int
     remove_query: bool
     max_passage: bool
     max_passage_hits: int
     max_passage_delimiter: str
-    ids_are_ours: bool = False  # the index cut the documents, whose own ids may hold the delimiter
+    ids_are_ours: bool  # the index cut the documents, whose own ids may hold the delimiter
 
     def __post_init__(self) -> None:
-        check_count("--max-passage-hits", self.max_passage_hits)
+        check_count("--max-passage-hits", self.max_passage_hits, high=2**63)
         if not self.max_passage_delimiter:
             raise InputError("--max-passage-delimiter is empty; give the text between a document's id and a passage's")
 
-    def apply(self, qid: str, hits: Hits) -> Hits:
+    def search(
+        self, searcher: Searcher, queries: dict[str, str], excluded: dict[str, list[str]] | None, threads: int | None
+    ) -> dict[str, Hits]:
+        exclude = excluded and {qid: excluded[qid] for qid in queries if qid in excluded}
+        if not self.ids_are_ours:
+            found = searcher.batch_search(queries, None, self.hits, threads, exclude=exclude)
+            return {qid: self._trimmed(qid, hits) for qid, hits in found.items()}
         if self.remove_query:
-            ids = map(document_of, hits.docids) if self.ids_are_ours else hits.docids
-            hits = hits[np.array([docid != qid for docid in ids], bool)]
-        if not self.max_passage:
-            return hits
-        best_ranks: dict[str, int] = {}
-        for rank, docid in enumerate(hits.docids):
-            best_ranks.setdefault(self._document_of(docid), rank)
-            if len(best_ranks) == self.max_passage_hits:
-                break
-        return Hits.of(list(best_ranks), hits.scores[list(best_ranks.values())])
+            exclude = {qid: [qid, *(excluded or {}).get(qid, [])] for qid in queries}
+        depth = self.max_passage_hits if self.max_passage else self.hits
+        return searcher.batch_search(queries, None, depth, threads, exclude=exclude, max_passage=self.max_passage)
+
+    def _trimmed(self, qid: str, hits: Hits) -> Hits:
+        if self.remove_query:
+            hits = hits[np.array([docid != qid for docid in hits.docids], bool)]
+        return documents_among(hits, self._document_of, self.max_passage_hits) if self.max_passage else hits
 
     def _document_of(self, docid: str) -> str:
-        if self.ids_are_ours:
-            return document_of(docid)
         return docid.partition(self.max_passage_delimiter)[0] or docid  # a run cannot hold an empty id

@@ -211,4 +211,6 @@ def _joined_once(title: str, contents: str) -> str:
 
 
 def _holds_text(column: Sequence[Any]) -> bool:
-    return any(isinstance(value, str) and _is_text(value[:200]) for value in islice(column, _SAMPLE_ROWS))
+    """Single words count if they mostly differ, as titles do and categories do not."""
+    values = [value[:200] for value in islice(column, _SAMPLE_ROWS) if isinstance(value, str)]
+    return any(map(_is_text, values)) or len(set(filter(str.isalpha, values))) > max(len(values) // 2, 1)

@@ -81,6 +81,8 @@ class Judge:
         problem = f"{name}: no hit is judged (it has ids such as {found!r}, and the judgments such as {judged!r})"
         # A poor run finds nothing either, but then its ids at least look like the judged ones.
         if _shapes(run.values()).isdisjoint(_shapes(self._qrels.values())):
+            if re.search(r"#\d+$", found):
+                raise InputError(f"{problem}; to rank documents and not their passages, search with --max-passage")
             raise InputError(f"{problem}; give the judgments for this version of the collection")
         log.warning("%s", problem)
 

@@ -16,6 +16,7 @@ class FolderKind:
     name: str
     markers: tuple[str, ...]
     entries: str
+    other_choice: str = ""  # than to overwrite it, for a message
 
 
 def check_replaceable(location: Location, kind: FolderKind, overwrite: bool) -> None:
@@ -43,4 +44,4 @@ def check_replaceable(location: Location, kind: FolderKind, overwrite: bool) -> 
     if not os.access(target, os.W_OK):
         raise InputError(f"{location}: is read-only; name another folder, or make this one writable")
     if not overwrite:
-        raise InputError(f"{location}: already holds {kind.name}; give --overwrite to replace it")
+        raise InputError(f"{location}: already holds {kind.name}; give --overwrite to replace it{kind.other_choice}")

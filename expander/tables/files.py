@@ -10,6 +10,7 @@ from expander import json_files
 from expander.analysis import registry as analyzers
 from expander.analysis.analyzer import Analyzer
 from expander.errors import InputError
+from expander.manifest import TABLE_FOLDER
 from expander.methods.counts.method import ROWS, CountsMethod
 from expander.methods.method import Method
 from expander.methods.registry import METHODS
@@ -39,9 +40,9 @@ class TableContents:
 def read(folder: Path) -> TableContents:
     """The table in a folder, with its test vectors still unchecked."""
     if not (folder / CONFIG).is_file():
-        raise InputError(
-            f"{folder}: holds no {CONFIG}, so it is not a table; give a folder made by `count2query train`"
-        )
+        inner = folder / TABLE_FOLDER
+        cure = f"give its table, {inner}" if (inner / CONFIG).is_file() else "give a folder made by `count2query train`"
+        raise InputError(f"{folder}: holds no {CONFIG}, so it is not a table; {cure}")
     config = json_files.read_object(folder / CONFIG, CURE)
     with json_files.reading(folder / CONFIG, CURE):
         is_ours = isinstance(config.get("stats"), dict) and _CHECKSUM in config["stats"]

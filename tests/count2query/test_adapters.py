@@ -178,6 +178,7 @@ def test_an_index_with_no_text_is_refused(refused):
     error = refused(f"index --collection {stock_index('stock', RECORDS)} --index ours")
     assert "stores no text" in error and "--storeRaw" in error
     assert not Path("ours").exists()
+    assert "as the --collection" in refused("search --index stock --query figs")
 
 
 def test_an_append_by_pyserinis_indexer_is_named(demo_table, refused):

@@ -197,3 +197,57 @@ def test_a_hit_has_its_document_and_stays_a_plain_pair(table):
         assert list(searcher.batch_doc(["b", "lost", "a"], 2)) == ["b", "a"]
     assert hit.document.contents() == "w1"
     assert pickle.loads(pickle.dumps([hit, batch])) == [("a", hit.score), batch]
+
+
+def test_max_passage_gives_as_many_documents_as_are_asked_for(table, cli, refused):
+    books = {f"b{i}": " ".join(zipf_words(random.Random(i), 20 + 400 * (i < 3), 30)) for i in range(40)}
+    build_index(books, table, "index", passage_words=6, store_text=True)
+    searcher, best = Searcher("index"), {}
+    for hit in searcher.search("w1 w2", 10**6):
+        best.setdefault(hit.docid.partition("#")[0], hit)
+    expected = [(document, hit.score) for document, hit in best.items()]
+    for k in 1, 10, 30, 100:
+        assert searcher.search("w1 w2", k, max_passage=True) == expected[:k]
+    assert searcher.batch_search({"q": "w1 w2"}, exclude=[expected[0][0]], max_passage=True)["q"] == expected[1:11]
+    shown = count2query.search("index", query="w1 w2", max_passage=True)
+    assert shown == [(document, score, best[document].document.raw()) for document, score in expected[:10]]
+
+    write_tsv(Path("topics.tsv"), [(expected[0][0], "w1 w2")])
+    search = "search --index index --topics topics.tsv"
+    for flags, wanted in {"": expected, "--hits 20": expected[:20], "--hits 5 --remove-query": expected[1:6]}.items():
+        run = cli(f"{search} --output - --max-passage {flags}").out
+        assert [line.split()[2] for line in run.splitlines()] == [document for document, _ in wanted]
+
+    cli(f"{search} --output run")
+    assert "search with --max-passage" in refused(f"eval --qrels {saved('qrels', f'{expected[0][0]} 0 b1 1\n')} run")
+    assert "such as 'b1#0'" in refused("explain --index index --query w1 --doc b1")
+    assert "deleted whole" in refused(f"delete --index index --ids {saved('ids', 'b1#0\n')}")
+    with pytest.raises(InputError, match="another --passage-words"):
+        build_index({"new": "w1"}, index="index", append=True, passage_words=2)
+
+
+def test_slips_with_ids_in_python_are_mended_or_named(table):
+    build_index([("1", "w1"), ("2", "w1 w2")], table, "index")
+    searcher = Searcher("index")
+    assert searcher.batch_search({"7": "w1"}, only={7: ["2"]})["7"].docids == ["2"]
+    assert searcher.batch_search({7: "w1"}, exclude={"7": ["2"]})[7].docids == ["1"]
+    slips = {
+        "none of the topics in `only`": lambda: searcher.batch_search({"q": "w1"}, only={"Q": ["2"]}),
+        "not a string": lambda: searcher.batch_doc([1, 2]),
+        "give a list or a set": lambda: searcher.search("w1", exclude=Path("ids.txt")),
+        "cut no documents": lambda: searcher.search("w1", max_passage=True),
+        "give an output": lambda: count2query.search("index", {"q": "w1"}),
+        "second argument is a table": lambda: build_index({"a": "w1"}, "other"),
+        "or --append": lambda: build_index({"a": "w1"}, table, "index"),
+        "give its table, index/table": lambda: build_index({"a": "w1"}, "index", "other"),
+        "built without --store-text": lambda: build_index({"a": "w1"}, index="index", append=True, store_text=True),
+    }
+    for cause, slip in slips.items():
+        with pytest.raises(InputError, match=cause):
+            slip()
+
+
+def test_one_word_titles_are_reported_and_categories_are_not(table, cli):
+    saved("c.csv", "id,name,kind,text\n1,Solar,news,w1\n2,Wind,news,w2\n3,Coal,news,w3\n4,Tide,blog,w4\n")
+    assert "column 'name' is left out" in cli(f"index --collection c.csv --table {table} --index index").err
+    assert "--lambda 0" in cli("search --index index --query w1 --bm25").err

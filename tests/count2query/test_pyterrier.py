@@ -68,3 +68,13 @@ print((index.retriever() >> pyterrier.text.get_text(index, "text")).search("leek
     imports = "import jnius_config, pyterrier; from count2query.adapters.pyterrier import Indexer"
     code = "\n".join([imports, start, ours] if jvm_first else [imports, ours, start])
     assert python(code, env={"JAVA_HOME": str(jdk.find())}) == "['Leeks']"
+
+
+def test_cut_documents_are_retrieved_and_rescored_whole(demo_table):
+    build_index(TEXTS, demo_table, "index", passage_words=4)
+    retriever = Retriever("index", 5, max_passage=True)
+    found = retriever.search("price of carrots")
+    assert found["docno"].tolist() == [
+        hit.docid for hit in Searcher("index").search("price of carrots", 5, max_passage=True)
+    ]
+    assert retriever(found.assign(score=0))["score"].tolist() == pytest.approx(found["score"].tolist(), abs=1e-4)
