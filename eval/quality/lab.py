@@ -41,6 +41,7 @@ class System:
     anserini: list[str] | None = None  # or stock Anserini, with these flags
     dense: str | None = None  # or this embedding model
     max_pairs: int | None = None  # a random sample of the training pairs
+    draw: int = 0  # that sample's seed
 
 
 @dataclass(frozen=True)
@@ -102,14 +103,12 @@ class Lab:
                 if system.max_pairs:
                     qrels = trained_on.qrels("train")
                     judged = [(qid, docid, grade) for qid in qrels for docid, grade in qrels[qid].items()]
-                    labels["qrels"] = [
-                        judged[i] for i in sorted(random.Random(0).sample(range(len(judged)), system.max_pairs))
-                    ]
+                    drawn = random.Random(system.draw).sample(range(len(judged)), system.max_pairs)
+                    labels["qrels"] = [judged[i] for i in sorted(drawn)]
                 count2query.train(output, collection=trained_on.collection, **(options | labels))
 
-        table = self._step(
-            "table", [trained_on.source, options, system.variant, system.plain_language, system.max_pairs], train
-        )
+        sample = system.max_pairs and (system.max_pairs, system.draw)
+        table = self._step("table", [trained_on.source, options, system.variant, system.plain_language, sample], train)
         key = data.source, table.name, system.index
         return self._step(
             "index", key, lambda out: count2query.build_index(data.collection, table, out, **system.index)
