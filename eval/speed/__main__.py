@@ -26,7 +26,7 @@ def main() -> None:
     )
     parser.add_argument("--language", default="en", help="for Pyserini's index (default: en)")
     parser.add_argument("--cores", type=int, default=2)
-    parser.add_argument("--repeats", type=int, default=1, help="of each command; the median counts")
+    parser.add_argument("--repeats", type=int, default=1, help="of each timing; the median counts")
     parser.add_argument("--work", type=Path, default=Path("runs/speed"), help="default: %(default)s")
     options = parser.parse_args()
 

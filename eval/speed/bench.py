@@ -5,6 +5,7 @@ import shutil
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
+from statistics import median
 
 from count2query.inputs import labels
 from eval import stock
@@ -143,18 +144,18 @@ class Bench:
             "PISA, block-max WAND": ("PisaBlockMax", "PISA"),
         }
         peers = {system: where for system, where in peers.items() if where[1] in self.peers}
-        peers["Pyserini"] = "Pyserini", "Pyserini"
+        pyserini = {"Pyserini": ("Pyserini", "Pyserini")}
         ours: dict[str, tuple[str, str]] = {method: ("Ours", method) for method in self.tables}
         for hits in 1000, 10:
-            runs = {system: self._search(where, hits) for system, where in peers.items()}
-            runs = dict(sorted(runs.items(), key=lambda item: item[1].answer["mean"]))
-            for system, run in (runs | {system: self._search(where, hits) for system, where in ours.items()}).items():
-                self.report.add(f"batch_search, {hits:,} hits", system, run.answer["mean"], "µs", run.megabytes)
-        single = {"Pyserini": peers["Pyserini"], **ours}
-        runs = {system: self._search(where, 0) for system, where in single.items()}
+            # Pyserini's batches are far behind the others' and take long, so they are not repeated.
+            runs = self._in_turns(peers | ours, hits, self.repeats) | self._in_turns(pyserini, hits, 1)
+            means = {system: median(run.answer["mean"] for run in own) for system, own in runs.items()}
+            for system in sorted(means, key=lambda system: (system in ours, means[system])):
+                self.report.add(f"batch_search, {hits:,} hits", system, means[system], "µs", runs[system][0].megabytes)
+        runs = self._in_turns(pyserini | ours, 0, self.repeats)
         for statistic in "median", "99th percentile":
-            for system, run in runs.items():
-                self.report.add(f"one search, {statistic}", system, run.answer[statistic], "µs")
+            for system, own in runs.items():
+                self.report.add(f"one search, {statistic}", system, median(run.answer[statistic] for run in own), "µs")
 
     def evaluate(self) -> None:
         """Needs the run that `search` wrote. Each query's seventh hit is called relevant."""
@@ -209,8 +210,11 @@ class Bench:
         flags = "--collection", collection, "--table", table, "--output", self.work / "expanded", "--overwrite"
         return module("count2query", "expand", *flags, cores=cores, repeats=self.repeats)
 
-    def _search(self, where: tuple[str, str], hits: int) -> Timed:
-        engine, index = where
-        return self._warm(
-            "search", engine, self.work / index, self._file("warm-up"), self._file("timed"), self.cores, hits
-        )
+    def _in_turns(self, systems: dict[str, tuple[str, str]], hits: int, turns: int) -> dict[str, list[Timed]]:
+        """Each system is an engine and its index. They take turns, so that a slow spell of the machine hits all."""
+        runs: dict[str, list[Timed]] = {system: [] for system in systems}
+        queries = self._file("warm-up"), self._file("timed")
+        for _ in range(turns):
+            for system, (engine, index) in systems.items():
+                runs[system].append(self._warm("search", engine, self.work / index, *queries, self.cores, hits))
+        return runs
