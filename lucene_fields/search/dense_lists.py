@@ -122,10 +122,10 @@ def prefetch_block(data: Array, parts: DenseList, block: int) -> None:
 
 
 @inlined
-def read(data: Array, parts: DenseList, blocks: int, entries: Array) -> int:
+def read_blocks(data: Array, parts: DenseList, first: int, end: int, entries: Array) -> int:
     """Returns the number of entries."""
-    position, count = 8 * parts.codes, 0
-    for block in range(blocks):
+    position, count = position_of(data, parts, BLOCK_DOCS * first), 0
+    for block in range(first, end):
         bits = bits_of(data, parts, block)
         while bits:
             doc = BLOCK_DOCS * block + trailing_zeros(bits)

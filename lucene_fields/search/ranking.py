@@ -33,6 +33,7 @@ from lucene_fields.search.workspace import (
 # Candidates wait until they are so many, even through several windows, since probes cost less in a crowd.
 _ENOUGH_CANDIDATES = 64
 _BLOCKS_PER_CANDIDATE = 8  # a probe costs about as much as a dense term's bounds for so many blocks
+_POSTINGS_PER_HIT = 12  # reading so many costs as much as the needless probes that block maxima leave for each hit
 _QUERIES_PER_FAILURE = 16  # of an estimated threshold, at least
 _FEWEST_BEST_FIRST = WINDOW_BLOCKS // _BLOCKS_PER_CANDIDATE
 
@@ -134,7 +135,7 @@ def _start_lists(index: MappedFiles, file: int, queries: QueryBatch, size: int) 
             sparse[sparse_count] = number
             sparse_count += 1
             continue
-        term.header_at, term.code_bits = header_at, header.code_bits
+        term.header_at, term.code_bits, term.postings = header_at, header.code_bits, header.size
         place = dense_count
         while place and queries.terms[dense[place - 1]].exp_weight < term.exp_weight:
             dense[place] = dense[place - 1]
@@ -157,9 +158,7 @@ def _rank_file(
         sparse_postings = upper_bounds.read_sparse_terms(index.data, query, window, scratch)
         marked = dense_terms = 0
         if sparse_postings or rest >= threshold:
-            rest, marked, dense_terms = _find_candidates(
-                index.data, query, window, rest, threshold, parameters, scratch
-            )
+            rest, marked, dense_terms = _find_candidates(index.data, query, window, rest, top, parameters, scratch)
         else:
             scratch.counters[SKIPPED_WINDOW] += 1
 
@@ -204,19 +203,21 @@ def _bound_dense_terms(
 
 @inlined
 def _find_candidates(
-    data: Array, query: FileTerms, window: Window, rest: float, threshold: float, parameters: ScoreParameters,
+    data: Array, query: FileTerms, window: Window, rest: float, top: TopHits, parameters: ScoreParameters,
     scratch: Scratch,
 ) -> tuple[float, int, int]:  # fmt: skip
     """Add dense terms to the bounds, strongest first, until few documents are marked.
 
     `rest` bounds the terms that are not added. Returns that, the number of marked documents, and the terms added.
     """
+    threshold = top_hits.threshold(top)
     few = (window.end - window.first) // _BLOCKS_PER_CANDIDATE
     if len(query.allowed):
         marked = upper_bounds.mark_allowed(query, window, scratch)
         if marked <= few:
             scratch.counters[FEW_ALLOWED] += 1
             return rest, marked, 0
+    hits_per_block = top_hits.rank(top) / (query.first_block + window.end)  # that are likely to enter the top k here
     upper_bounds.add_sparse_postings(query, window, parameters, scratch)
     for added, number in enumerate(query.dense):
         if rest < threshold:  # or else a document with no bound so far could still be a hit
@@ -224,6 +225,9 @@ def _find_candidates(
             if marked <= few:
                 return rest, marked, added
         term = query.terms[number]
-        upper_bounds.add_block_maxima(data, query, term, window, parameters, scratch)
+        if term.postings / query.blocks < _POSTINGS_PER_HIT * hits_per_block:
+            upper_bounds.add_dense_postings(data, query, term, window, parameters, scratch)
+        else:
+            upper_bounds.add_block_maxima(data, query, term, window, parameters, scratch)
         rest = max(rest * (1 + 1e-12) - term.window_bound, 0)  # the margin is for rounding
     return 0.0, upper_bounds.mark(query, window, upper_bounds.steps_for(threshold, query), scratch), len(query.dense)

@@ -69,7 +69,7 @@ def read_list(data: Array, file: Record, header_at: int, cursor: Record, entries
         sparse_lists.start(cursor, header, header_at)
         return sparse_lists.read_until(data, cursor, BLOCK_DOCS * file.blocks, entries, 0)
     parts = dense_lists.locate(header_at, file.blocks, header.code_bits)
-    return dense_lists.read(data, parts, file.blocks, entries)
+    return dense_lists.read_blocks(data, parts, 0, file.blocks, entries)
 
 
 @kernel

@@ -13,7 +13,7 @@ from lucene_fields.postings import CODE_BITS
 from lucene_fields.search import dense_lists, sparse_lists
 from lucene_fields.search.layout import BLOCK_DOCS, place_in_window
 from lucene_fields.search.score import ScoreParameters, rough_score, weights_of
-from lucene_fields.search.workspace import BLOCK_MAX, FileTerms, Scratch, Window
+from lucene_fields.search.workspace import BLOCK_MAX, DENSE_SCAN, FileTerms, Scratch, Window
 
 _STEPS_IN_HIGHEST_SCORE, _MOST_STEPS = 1 << 15, (1 << 16) - 1
 _FEW_TO_CLEAR = 700  # clearing so many one by one costs as much as clearing the window
@@ -51,6 +51,17 @@ def add_sparse_postings(query: FileTerms, window: Window, parameters: ScoreParam
         term = query.terms[number]
         _add_postings(scratch.entries[start : term.entries_end], query, term, window, parameters, scratch)
         start = term.entries_end
+
+
+@inlined
+def add_dense_postings(
+    data: Array, query: FileTerms, term: Record, window: Window, parameters: ScoreParameters, scratch: Scratch
+) -> None:
+    """As if the term were sparse, which is tighter than its block maxima."""
+    scratch.counters[DENSE_SCAN] += 1
+    parts = dense_lists.locate(term.header_at, query.blocks, term.code_bits)
+    count = dense_lists.read_blocks(data, parts, window.first, window.end, scratch.codes)
+    _add_postings(scratch.codes[:count], query, term, window, parameters, scratch)
 
 
 @inlined

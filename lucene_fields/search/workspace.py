@@ -12,10 +12,11 @@ from lucene_fields.search.top_hits import MOST_OFFERED
 
 # How often each was used, so that tests can show that they reached it.
 STRATEGIES = (
-    "query", "second pass", "skip", "few allowed", "block-max", "best first",
+    "query", "second pass", "skip", "few allowed", "block-max", "dense scan", "best first",
     "binary search", "list scan", "dense probe",
 )  # fmt: skip
-QUERY, SECOND_PASS, SKIPPED_WINDOW, FEW_ALLOWED, BLOCK_MAX, BEST_FIRST, BINARY_SEARCH, LIST_SCAN, DENSE_PROBE = range(9)
+QUERY, SECOND_PASS, SKIPPED_WINDOW, FEW_ALLOWED, BLOCK_MAX, DENSE_SCAN, BEST_FIRST = range(7)
+BINARY_SEARCH, LIST_SCAN, DENSE_PROBE = range(7, 10)
 
 QUERY_TERM = np.dtype(
     [
@@ -25,6 +26,7 @@ QUERY_TERM = np.dtype(
         ("entries_end", np.int64),  # of its postings in `Scratch.entries`
         # For one that is dense:
         ("header_at", np.int64),
+        ("postings", np.int64),
         ("window_bound", np.float64),  # an upper bound on its score in the present window
         ("bound", np.float64),  # the same for all the windows that the waiting candidates are from
     ],

@@ -162,7 +162,7 @@ def test_every_strategy_runs_on_a_large_index_and_ranks_as_lucene_does(large, sc
             for top, full in zip(engine.search(queries[::6], scoring, 10, allowed), everything, strict=True):
                 assert list(top) == list(islice((hit for hit in full if (hit.docid in named) == is_only), 10))
     assert [name for name, count in engine.strategy_counts().items() if not count] == []
-    assert len(engine.strategy_counts()) == 9
+    assert len(engine.strategy_counts()) == 10
 
 
 def test_a_threshold_is_seldom_estimated_once_estimates_fail(large):
