@@ -108,7 +108,7 @@ class Searcher:
         """Each query's hits by its id. `only` and `exclude` may be dicts of ids by topic. `threads` defaults to all."""
         texts, qids = _topics(queries, qids)
         state, k = self._state, _checked_hits(k)
-        if isinstance(only, Mapping) and only and qids and set(map(str, qids)).isdisjoint(map(str, only)):
+        if isinstance(only, Mapping) and only and len(qids) and set(map(str, qids)).isdisjoint(map(str, only)):
             raise InputError(
                 f"none of the topics in `only`, such as {next(iter(only))!r}, is searched; give ids by topic"
             )
