@@ -24,7 +24,7 @@ class Totals:
     body_postings: int = 0
     exp_postings: int = 0
 
-    def __add__(self, other: "Totals") -> "Totals":
+    def __add__(self, other: Totals) -> Totals:
         return Totals(*(mine + theirs for mine, theirs in zip(astuple(self), astuple(other), strict=True)))
 
     @property
@@ -82,7 +82,7 @@ class Manifest:
         json_files.write_object(path, {**content, "sha256": json_files.digest(content)})
 
     @classmethod
-    def read(cls, path: Path, newest_version: int, made_by: str) -> "Manifest":
+    def read(cls, path: Path, newest_version: int, made_by: str) -> Manifest:
         if not path.is_file():
             found = f"holds no {path.name}" if path.parent.is_dir() else "no such folder"
             raise InputError(f"{path.parent}: {found}; give a folder made by `{made_by}`")

@@ -33,7 +33,7 @@ class Document:
     def contents(self) -> str | None:
         return self.get("contents")
 
-    def lucene_document(self) -> "Document":
+    def lucene_document(self) -> Document:
         return self
 
     id = docid

@@ -45,9 +45,7 @@ class Hits(Sequence[Hit]):
         self._docids: list[str] | None = None
 
     @classmethod
-    def of(
-        cls, docids: Sequence[str], scores: NDArray[np.floating[Any]], source: DocumentSource | None = None
-    ) -> "Hits":
+    def of(cls, docids: Sequence[str], scores: NDArray[np.floating[Any]], source: DocumentSource | None = None) -> Hits:
         return cls(" ".join([*docids, ""]).encode(), scores, source)
 
     @property
@@ -63,8 +61,8 @@ class Hits(Sequence[Hit]):
     @overload
     def __getitem__(self, index: int) -> Hit: ...
     @overload
-    def __getitem__(self, index: slice | NDArray[Any]) -> "Hits": ...
-    def __getitem__(self, index: int | slice | NDArray[Any]) -> "Hit | Hits":
+    def __getitem__(self, index: slice | NDArray[Any]) -> Hits: ...
+    def __getitem__(self, index: int | slice | NDArray[Any]) -> Hit | Hits:
         if self._docids is None:
             self._docids = self.docids
         if isinstance(index, slice | np.ndarray):

@@ -83,7 +83,7 @@ class IndexFolder:
             manifest = self.read_manifest()
             try:
                 snapshot = self._open_as_listed(manifest, with_documents)
-            except (InputError, FileNotFoundError):
+            except InputError, FileNotFoundError:
                 if self.read_manifest() == manifest:
                     raise
                 continue
@@ -102,7 +102,7 @@ class IndexFolder:
                 )
                 raise InputError(f"{self.path}: was built {how} {called}; append in the same way, or build it again")
 
-    def write(self, new: NewSegments, base: "IndexFolder | None" = None, dropped_ids: Sequence[str] = ()) -> None:
+    def write(self, new: NewSegments, base: IndexFolder | None = None, dropped_ids: Sequence[str] = ()) -> None:
         """Make this an index of the documents in `base`, less those with `dropped_ids`, and then the `new` ones.
 
         The caller has put the table here, and holds the lock on `base`, which has all those ids.
@@ -126,7 +126,7 @@ class IndexFolder:
             raise InputError(f"Lucene holds {in_lucene:,} passages of {expected:,}; run the command again")
         Manifest(new.settings, totals, self._files(), FORMAT_VERSION).write(self.path / INDEX_MANIFEST)
 
-    def write_without(self, base: "IndexFolder", dropped_ids: Sequence[str]) -> None:
+    def write_without(self, base: IndexFolder, dropped_ids: Sequence[str]) -> None:
         """`write`, with no new document. The table is copied here too. The caller has checked the files of `base`."""
         if base.table.is_dir():
             shutil.copytree(base.table, self.table, copy_function=shutil.copyfile)

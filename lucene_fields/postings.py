@@ -29,7 +29,7 @@ class SegmentDocuments(NamedTuple):
     lengths: Array  # of the bodies, in tokens
 
     @classmethod
-    def of(cls, batches: Sequence[QuantisedBatch]) -> "SegmentDocuments":
+    def of(cls, batches: Sequence[QuantisedBatch]) -> SegmentDocuments:
         """The batches share a vocabulary."""
         vocabulary, ids = batches[0].vocabulary, pack([docid for batch in batches for docid in batch.ids])
         room = sum(len(batch.bodies.values) + len(batch.exp_bytes) for batch in batches)

@@ -53,7 +53,7 @@ def _build_index(path: Path, table: Any, index: Location, options: dict[str, Any
 
 
 @lru_cache(1)
-def _searcher(index: Path) -> "count2query.Searcher":
+def _searcher(index: Path) -> count2query.Searcher:
     return count2query.Searcher(index)
 
 

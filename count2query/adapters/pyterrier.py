@@ -58,7 +58,7 @@ class Retriever(pyterrier.Transformer):
             modes.result_frame(extra_columns=["query"], mode="rescore")
         return self._retrieve(frame) if modes.mode == "retrieve" else self._rescore(frame)
 
-    def text_loader(self, fields: Sequence[str] | str = "*", *, verbose: bool = False) -> "TextLoader":
+    def text_loader(self, fields: Sequence[str] | str = "*", *, verbose: bool = False) -> TextLoader:
         return TextLoader(self.searcher.folder.path, fields)
 
     def __repr__(self) -> str:
@@ -122,10 +122,10 @@ class TextLoader(pyterrier.Transformer):
 class Indexer(pyterrier.Indexer):
     """Records with `docno` and `text` to an index. `options` is `build_index`'s keywords."""
 
-    def __init__(self, index: Location, table: "count2query.Table | Location | None" = None, **options: Any) -> None:
+    def __init__(self, index: Location, table: count2query.Table | Location | None = None, **options: Any) -> None:
         self._index, self._table, self._options = index, table, {"id_column": "docno", **options}
 
-    def index(self, iter: Iterable[Mapping[str, Any]], **options: Any) -> "Indexer":
+    def index(self, iter: Iterable[Mapping[str, Any]], **options: Any) -> Indexer:
         own_process.build_index(records_in(iter), self._table, self._index, self._options | options)
         return self
 

@@ -19,7 +19,7 @@ class Installation(NamedTuple):
     lucene: tuple[int, ...]
 
     @classmethod
-    def here(cls, needs: WorkerNeeds) -> "Installation":
+    def here(cls, needs: WorkerNeeds) -> Installation:
         probe_terms = needs.analyzer.terms(needs.analyzer.probe) if needs.analyzer else None
         return cls(_release(), probe_terms, jvm.lucene_version() if needs.java else ())
 

@@ -31,7 +31,7 @@ class ColumnChoice:
     by_role: Mapping[str, Sequence[int]]
 
     @classmethod
-    def of(cls, names: Sequence[str], schema: Schema) -> "ColumnChoice":
+    def of(cls, names: Sequence[str], schema: Schema) -> ColumnChoice:
         """The error has no place yet."""
         by_role = {role: _named_columns(role, names, schema) for role in schema.named}
         taken = {column for columns in by_role.values() for column in columns}

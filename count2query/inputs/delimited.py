@@ -25,7 +25,7 @@ class _Table:
     header_row: Sequence[str] | None
 
     @classmethod
-    def of(cls, sample: Sequence[list[str]], place: str, schema: Schema, tabs_are_text: bool) -> "_Table":
+    def of(cls, sample: Sequence[list[str]], place: str, schema: Schema, tabs_are_text: bool) -> _Table:
         # Spreadsheets and scripts may end every line with a separator.
         least = min(schema.positions)
         width = max(least, *(max((i + 1 for i, cell in enumerate(row) if cell.strip()), default=0) for row in sample))

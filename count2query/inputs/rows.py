@@ -82,11 +82,11 @@ class Rows:
     def size(self) -> int:
         return sum(sum(map(len, column)) + len(column) for column in self.columns.values())
 
-    def take(self, rows: Sequence[int]) -> "Rows":
+    def take(self, rows: Sequence[int]) -> Rows:
         columns: dict[str, Sequence[str]] = {role: [column[i] for i in rows] for role, column in self.columns.items()}
         return replace(self, lines=[self.lines[i] for i in rows], columns=columns)
 
-    def in_pieces(self) -> Iterator["Rows"]:
+    def in_pieces(self) -> Iterator[Rows]:
         """Readers that count records make a vast batch of long documents, and its arrays would be vaster."""
         count = len(self.lines)
         if count == 1 or self.size <= _MAX_BATCH_CHARACTERS:

@@ -1,5 +1,6 @@
 """Measures by name: as ir_measures spells them, in any letter case, or as trec_eval does."""
 
+import ast
 import re
 from typing import Any
 
@@ -7,11 +8,7 @@ import ir_measures
 
 from expander.errors import InputError
 
-_SPELLINGS = {
-    name.lower(): name
-    for name in ir_measures.__all__
-    if isinstance(getattr(ir_measures, name, None), ir_measures.Measure)
-}
+_BY_LOWER_CASE = {name.lower(): measure for name, measure in ir_measures.measures.registry.items()}
 _TREC_EVAL_GROUPS = ("official", "set", "all_trec", "all_prefs", "prefs")  # of which ir_measures has only some
 
 
@@ -24,13 +21,22 @@ def parse_measures(name: str) -> list[Any]:
                 measure.validate_params()
             if measures and all(measure.params.get(key, 1) >= 1 for measure in measures for key in ("cutoff", "rel")):
                 return measures
-        except (ValueError, NameError, AssertionError, SyntaxError, TypeError, KeyError):
+        except ValueError, AssertionError, SyntaxError, TypeError, KeyError:
             continue
     raise InputError(f"{name!r} is not a measure; write one such as RR@10, nDCG@10, AP or 'R(rel=2)@1000'")
 
 
 def _as_ir_measures(name: str) -> list[Any]:
-    return [ir_measures.parse_measure(re.sub(r"^\w+", lambda word: _SPELLINGS.get(word[0].lower(), word[0]), name))]
+    """`R(rel=2)@1000` is a Python expression. ir_measures' own reader of these does not run on Python 3.14."""
+    node, after_at, parameters = ast.parse(name, mode="eval").body, None, {}
+    if isinstance(node, ast.BinOp) and isinstance(node.op, ast.MatMult):
+        node, after_at = node.left, ast.literal_eval(node.right)
+    if isinstance(node, ast.Call) and not node.args:
+        node, parameters = node.func, {keyword.arg: ast.literal_eval(keyword.value) for keyword in node.keywords}
+    if not isinstance(node, ast.Name):
+        return []
+    measure = _BY_LOWER_CASE[node.id.lower()](**parameters)
+    return [measure if after_at is None else measure @ after_at]
 
 
 def _as_trec_eval(name: str) -> list[Any]:

@@ -21,7 +21,7 @@ class RunFormat(NamedTuple):
     tag: str = "count2query"
 
     @classmethod
-    def of(cls, name: str | None, tag: str | None) -> "RunFormat":
+    def of(cls, name: str | None, tag: str | None) -> RunFormat:
         if name not in (None, *_LINES):
             raise InputError(f"there is no output format {name!r}; choose {' or '.join(_LINES)}")
         if tag is None:

@@ -42,7 +42,7 @@ class ExpansionJob:
         schema: Schema,
         copy: Path,
         workers: Workers,
-    ) -> "ExpansionJob":
+    ) -> ExpansionJob:
         """Load the table, and write a `copy` of it, so that the output stands alone. `schema` is the collection's."""
         loaded = table if isinstance(table, Table) else Table.load(table)
         check_language(loaded.analyzer, language, "the table" if isinstance(table, Table) else table)
@@ -65,7 +65,7 @@ class ExpansionJob:
         return cls(loaded, settings, workers.threads_per_process)
 
     def run(
-        self, task: Callable[[Part, Path, "ExpansionJob"], dict[str, Any]], collection: Input, workers: Workers,
+        self, task: Callable[[Part, Path, ExpansionJob], dict[str, Any]], collection: Input, workers: Workers,
         parts_folder: Path, *, java: bool = False, is_append: bool = False, check_count: Callable[[int], object] = int,
     ) -> tuple[list[FinishedPart], Totals]:  # fmt: skip
         """`task` returns `ExpandedPart.result`, and more. `check_count` sees the documents so far, and may raise."""

@@ -29,7 +29,7 @@ class Shortlist:
     source: Passages
 
     @classmethod
-    def of(cls, topics: Mapping[str, str], candidates: Ranking, source: Passages, named_in: str) -> "Shortlist":
+    def of(cls, topics: Mapping[str, str], candidates: Ranking, source: Passages, named_in: str) -> Shortlist:
         if not candidates:
             raise InputError(f"{named_in}: holds no hits; check that it is the right file")
         if missing := [qid for qid in candidates if qid not in topics]:

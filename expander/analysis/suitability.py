@@ -27,7 +27,7 @@ class Shredding:
             self.characters += len(start)
             self.shredded += 0 if start.isascii() else analyzer.shredded(start)
 
-    def add(self, other: "Shredding") -> None:
+    def add(self, other: Shredding) -> None:
         self.characters += other.characters
         self.shredded += other.shredded
 

@@ -32,7 +32,7 @@ class WordCache:
         self._chunks.add([""])
         self._terms_of_chunks = Ragged(np.zeros(0, np.uint32), np.zeros(2, np.uint32))
 
-    def bounded(self) -> "WordCache":
+    def bounded(self) -> WordCache:
         """This cache, or an empty one in place of one that has grown too large. That numbers its terms anew."""
         size = max(self._chunks.size, self.vocabulary.size - len(self._known_terms))
         return self if size <= MAX_CHUNKS else WordCache(self._analyzer, self._known_terms)

@@ -33,7 +33,7 @@ class PackedVotes(NamedTuple):
     support_bonus: Array  # support^beta, by support
 
     @classmethod
-    def of(cls, votes: Votes) -> "PackedVotes":
+    def of(cls, votes: Votes) -> PackedVotes:
         weights = votes.discounted()
         most_voters = int(np.bincount(votes.targets, minlength=1).max())
         support_bits, target_bits = most_voters.bit_length(), votes.query_terms.bit_length()

@@ -18,11 +18,11 @@ class KeptTerms(NamedTuple):
     offsets: Array
 
     @classmethod
-    def room_for(cls, candidates: CandidateTerms) -> "KeptTerms":
+    def room_for(cls, candidates: CandidateTerms) -> KeptTerms:
         size = len(candidates.terms)
         return cls(np.empty(size, np.uint32), np.empty(size, np.float32), np.zeros(len(candidates.offsets), np.int64))
 
-    def trimmed(self) -> "KeptTerms":
+    def trimmed(self) -> KeptTerms:
         """Without the room that a kernel did not fill."""
         size = self.offsets.item(-1)
         return KeptTerms(self.indices[:size], self.weights[:size], self.offsets)

@@ -36,7 +36,7 @@ class Ragged(NamedTuple):
     def lengths(self) -> Array:
         return np.diff(self.offsets)
 
-    def take(self, rows: Array) -> "Ragged":
+    def take(self, rows: Array) -> Ragged:
         indices, offsets = row_indices(self.offsets, rows)
         return Ragged(self.values[indices], offsets)
 

@@ -23,7 +23,7 @@ class Shard:
     crc32: int
 
     @classmethod
-    def write(cls, path: Path, batches: Iterable[QuantisedBatch]) -> "Shard":
+    def write(cls, path: Path, batches: Iterable[QuantisedBatch]) -> Shard:
         documents = checksum = 0
         with path.open("wb") as file:
             for batch in batches:

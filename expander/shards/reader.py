@@ -34,7 +34,7 @@ class _ParsedLines(NamedTuple):
     exp_offsets: Array
 
     @classmethod
-    def room_for(cls, lines: int, size: int) -> "_ParsedLines":
+    def room_for(cls, lines: int, size: int) -> _ParsedLines:
         id_spans, text_spans = np.zeros((2, lines, 2), np.int64)
         body_spans, exp_spans = np.empty((2, size, 2), np.int64)
         body_offsets, exp_offsets = np.zeros((2, lines + 1), np.int64)

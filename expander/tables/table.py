@@ -24,7 +24,7 @@ class Table(TableContents):
     """Threads may share one."""
 
     @classmethod
-    def load(cls, source: str | PathLike[str]) -> "Table":
+    def load(cls, source: str | PathLike[str]) -> Table:
         """Read a folder or `hf://owner/repo/folder`, and check its test vectors."""
         table = cls.load_unchecked(source)
         result = table.verify()
@@ -38,7 +38,7 @@ class Table(TableContents):
         return table
 
     @classmethod
-    def load_unchecked(cls, source: str | PathLike[str]) -> "Table":
+    def load_unchecked(cls, source: str | PathLike[str]) -> Table:
         return cls(**vars(files.read(hub.locate(source))))
 
     def expand(self, text: str, m: int | None = None) -> WeightedTerms:
@@ -51,7 +51,7 @@ class Table(TableContents):
     def new_terms(self, m: int | None) -> int:
         return self.method.new_terms if m is None else check_count("m", m, 0, MAX_NEW_TERMS)
 
-    def with_examples(self, passages: Sequence[str], seed: int = 0) -> "Table":
+    def with_examples(self, passages: Sequence[str], seed: int = 0) -> Table:
         """This table with test vectors, made from words of these passages."""
         examples = []
         for text in verification.example_texts(self.analyzer, self.method.votes.terms, passages, seed):

@@ -19,7 +19,7 @@ class Example(NamedTuple):
     expansions: WeightedTerms
 
     @classmethod
-    def parse(cls, record: Any) -> "Example":
+    def parse(cls, record: Any) -> Example:
         expansions = [(str(term), float(weight)) for term, weight in record["expansions"]]
         return cls(str(record["text"]), [str(unit) for unit in record["units"]], expansions)
 

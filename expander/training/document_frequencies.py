@@ -16,12 +16,12 @@ class DocumentFrequencies:
     by_term: Counter[str] = field(default_factory=Counter)
 
     @classmethod
-    def of(cls, documents: Ragged, terms: Sequence[str]) -> "DocumentFrequencies":
+    def of(cls, documents: Ragged, terms: Sequence[str]) -> DocumentFrequencies:
         frequencies = np.zeros(len(terms), np.int64)
         counted = add_frequencies(documents, frequencies)
         return cls(counted, Counter(dict(zip(terms, frequencies.tolist(), strict=True))))
 
-    def add(self, other: "DocumentFrequencies") -> None:
+    def add(self, other: DocumentFrequencies) -> None:
         self.documents += other.documents
         self.by_term.update(other.by_term)
 

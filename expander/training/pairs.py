@@ -35,7 +35,7 @@ class TrainingPairs:
     def encode(
         cls, analyzer: Analyzer, queries: Sequence[str], passages: Sequence[str], links: Array,
         collection: DocumentFrequencies | None, sample: Array,
-    ) -> "TrainingPairs":  # fmt: skip
+    ) -> TrainingPairs:  # fmt: skip
         """`links` has rows of (query, passage, count, grade). With no `collection`, the passages are the collection."""
         terms, (query_terms, passage_terms) = encode_sorted(analyzer, queries, passages)
         collection = collection or DocumentFrequencies.of(passage_terms, terms)
@@ -58,7 +58,7 @@ class TrainingPairs:
     def size(self) -> int:
         return len(self.query)
 
-    def only(self, chosen: Array) -> "TrainingPairs":
+    def only(self, chosen: Array) -> TrainingPairs:
         """Some of the pairs, among the same texts."""
         return replace(
             self,

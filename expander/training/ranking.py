@@ -38,7 +38,7 @@ class DocumentPool:
         self._body = term_counts(documents, vocabulary_size).tocsc()
         self._body.data = saturation(self._body.data, self.length_norms[self._body.indices])
 
-    def index(self, gamma: float = 1, scale: float = 0, exp: sparse.csr_array | None = None) -> "ArrayIndex":
+    def index(self, gamma: float = 1, scale: float = 0, exp: sparse.csr_array | None = None) -> ArrayIndex:
         """`exp` has a row of weights for each document. With none, this is plain BM25."""
         impacts, frequencies = self._body * np.float32(gamma), np.diff(self._body.indptr)
         if exp is not None:

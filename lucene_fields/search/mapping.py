@@ -29,7 +29,7 @@ class MappedFiles(NamedTuple):
     id_widths: Array
 
     @classmethod
-    def open(cls, paths: Sequence[Path]) -> "MappedFiles":
+    def open(cls, paths: Sequence[Path]) -> MappedFiles:
         data, starts = _map_side_by_side(paths)
         files = np.zeros(len(paths), _FILE)
         norms, id_starts, id_widths = [np.zeros(0, np.uint8)], [np.zeros(0, np.int64)], [np.zeros(0, np.int64)]

@@ -50,7 +50,7 @@ class QueryBatch(NamedTuple):
     indices: Array  # a row for the sparse terms and one for the dense
 
     @classmethod
-    def of(cls, spellings: Ragged, repeats: list[int], offsets: list[int], longest: int, files: int) -> "QueryBatch":
+    def of(cls, spellings: Ragged, repeats: list[int], offsets: list[int], longest: int, files: int) -> QueryBatch:
         room = np.empty(longest, QUERY_TERM), np.empty((longest, files), np.int64), np.empty((2, longest), np.int64)
         return cls(*spellings, np.array(repeats, np.int64), np.array(offsets), *room)
 

@@ -32,7 +32,7 @@ class ScoreParameters(NamedTuple):
     inverse_norms: Array  # 1 / K, by block
 
     @classmethod
-    def of(cls, scoring: Scoring, documents: int, tokens: int, norms: Array) -> "ScoreParameters":
+    def of(cls, scoring: Scoring, documents: int, tokens: int, norms: Array) -> ScoreParameters:
         k1, b, gamma, full_byte = np.array(scoring.values, np.float32)
         mean_length = np.float32(tokens / documents if documents else 1)
         with np.errstate(divide="ignore", over="ignore", invalid="ignore"):

@@ -47,7 +47,7 @@ class TopHits(NamedTuple):
     counts: Array
 
     @classmethod
-    def room_for(cls, k: int) -> "TopHits":
+    def room_for(cls, k: int) -> TopHits:
         size = 2 * (k + _MOST_TIES) + MOST_OFFERED
         return cls(
             k, np.empty(1, _STATE), np.empty(size, np.int64), np.empty(size, np.int64), np.empty(DIGITS, np.int64)

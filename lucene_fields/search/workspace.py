@@ -49,7 +49,7 @@ class Scratch(NamedTuple):
     counters: Array  # by strategy
 
     @classmethod
-    def new(cls) -> "Scratch":
+    def new(cls) -> Scratch:
         postings, candidates = (WINDOW_DOCS + 1,), (WINDOW_DOCS + MOST_OFFERED,)
         upper_bounds = aligned((WINDOW_DOCS,), np.uint16)
         upper_bounds[:] = 0
@@ -68,7 +68,7 @@ class Scratch(NamedTuple):
             counters=np.zeros(len(STRATEGIES), np.int64),
         )
 
-    def with_room(self, entries: int) -> "Scratch":
+    def with_room(self, entries: int) -> Scratch:
         """The part that is never written takes no memory."""
         return self if entries <= len(self.entries) else self._replace(entries=np.empty(entries, np.int64))
 

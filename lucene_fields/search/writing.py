@@ -27,7 +27,7 @@ class WrittenTerms(NamedTuple):
     totals: Array  # one record of _TOTALS
 
     @classmethod
-    def room_for(cls, terms: int, spelling_bytes: int, postings: int) -> "WrittenTerms":
+    def room_for(cls, terms: int, spelling_bytes: int, postings: int) -> WrittenTerms:
         """The part that is never written takes no memory."""
         room = _MOST_BYTES_PER_POSTING * postings + _MOST_BYTES_PER_TERM * terms + spelling_bytes
         return cls(np.empty(room, np.uint8), np.empty(terms, np.int64), np.zeros(1, _TOTALS))

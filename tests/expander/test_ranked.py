@@ -143,7 +143,7 @@ def test_the_held_out_measure_is_trec_evals():
     qrels = {str(q): dict(zip(map(str, rows), map(int, grades), strict=True)) for q, (rows, grades) in judged}
     found = enumerate(index.search(held_out.queries, 10))
     run = {str(q): dict(zip(map(str, rows), scores.tolist(), strict=True)) for q, (rows, scores) in found}
-    expected = ir_measures.parse_measure("nDCG@10").calc_aggregate(qrels, run)
+    expected = (ir_measures.nDCG @ 10).calc_aggregate(qrels, run)
     assert 0.05 < held_out.ndcg(index).mean() == pytest.approx(expected)
 
 

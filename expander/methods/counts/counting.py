@@ -33,7 +33,7 @@ class PairCounts:
     in_query: Array
     pairs: float
 
-    def __add__(self, other: "PairCounts") -> "PairCounts":
+    def __add__(self, other: PairCounts) -> PairCounts:
         return PairCounts(
             self.both + other.both,
             self.in_passage + other.in_passage,

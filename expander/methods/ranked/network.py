@@ -19,28 +19,28 @@ class Network(NamedTuple):
     output_bias: Array
 
     @classmethod
-    def random(cls, rng: np.random.Generator) -> "Network":
+    def random(cls, rng: np.random.Generator) -> Network:
         """For standardised features. It starts by giving every candidate a small weight."""
         inputs, outputs = rng.normal(0, FEATURES**-0.5, (HIDDEN, FEATURES)), rng.normal(0, 0.01, (2, HIDDEN))
         return cls.checked([inputs, np.zeros(HIDDEN), outputs, [-3, -3]])
 
     @classmethod
-    def checked(cls, values: list[Any]) -> "Network":
+    def checked(cls, values: list[Any]) -> Network:
         network = cls(*(np.array(value, np.float32, order="C") for value in values))
         if [array.shape for array in network] != [(HIDDEN, FEATURES), (HIDDEN,), (2, HIDDEN), (2,)]:
             raise ValueError("the network has the wrong shape")
         return network
 
-    def for_raw_features(self, mean: Array, deviation: Array) -> "Network":
+    def for_raw_features(self, mean: Array, deviation: Array) -> Network:
         """This network, which takes standardised features, with the standardising folded into its first layer."""
         inputs = self.inputs / deviation
         return Network.checked([inputs, self.input_bias - inputs @ mean, self.outputs, self.output_bias])
 
-    def for_standardised_features(self, mean: Array, deviation: Array) -> "Network":
+    def for_standardised_features(self, mean: Array, deviation: Array) -> Network:
         """The inverse of `for_raw_features`."""
         return self.for_raw_features(-mean / deviation, 1 / deviation)
 
-    def with_constant(self, feature: str, value: float) -> "Network":
+    def with_constant(self, feature: str, value: float) -> Network:
         """A network that takes the `feature` to have this value for every candidate."""
         column, inputs = FEATURE_NAMES.index(feature), self.inputs.copy()
         input_bias = self.input_bias + value * inputs[:, column]
@@ -58,7 +58,7 @@ class Network(NamedTuple):
         hidden = np.maximum(rows @ self.inputs.T + self.input_bias, 0)
         return _sigmoid_in_place(self.outputs @ hidden.T + self.output_bias[:, None]), hidden
 
-    def backward(self, rows: Array, hidden: Array, logit_gradient: Array) -> "Network":
+    def backward(self, rows: Array, hidden: Array, logit_gradient: Array) -> Network:
         """The gradient of a loss by each parameter, given its gradient by each output before the sigmoid."""
         hidden_gradient = logit_gradient.T @ self.outputs
         hidden_gradient *= hidden > 0

@@ -39,7 +39,7 @@ class TermVectors:
         self.directions[:] = self.records["direction"].reshape(-1)
 
     @classmethod
-    def of(cls, vectors: Array, neighbours: Array, weights: Array) -> "TermVectors":
+    def of(cls, vectors: Array, neighbours: Array, weights: Array) -> TermVectors:
         """From a row for each term, with at most DIMENSIONS columns. The last terms may have no neighbours."""
         records = np.zeros(len(vectors), _RECORD)
         records["length"] = lengths = np.linalg.norm(vectors, axis=1)
@@ -48,7 +48,7 @@ class TermVectors:
         records["neighbours"][: len(neighbours)], records["neighbour_weights"][: len(neighbours)] = neighbours, weights
         return cls(records.tobytes())
 
-    def renumbered(self, numbers: Array) -> "TermVectors":
+    def renumbered(self, numbers: Array) -> TermVectors:
         """With term i as term `numbers[i]`."""
         records = np.zeros(numbers.max() + 1 if len(numbers) else 0, _RECORD)
         records[numbers] = self.records

@@ -18,7 +18,7 @@ class Minibatch(NamedTuple):
     uses: UseExamples
 
     @classmethod
-    def of(cls, ranking: RankingExamples, lists: Array, uses: UseExamples, use_rows: Array) -> "Minibatch":
+    def of(cls, ranking: RankingExamples, lists: Array, uses: UseExamples, use_rows: Array) -> Minibatch:
         candidates, list_offsets = row_indices(ranking.list_offsets, lists)
         matches, match_offsets = row_indices(ranking.match_offsets, candidates)
         chosen = RankingExamples(
