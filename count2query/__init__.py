@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from count2query.adapters.pyserini import adapt as adapt
+    from count2query.commands.compile import compile as compile
     from count2query.commands.delete import delete as delete
     from count2query.commands.evaluate import compare as compare
     from count2query.commands.evaluate import evaluate as evaluate
@@ -37,6 +38,7 @@ _MODULES = {
     "adapt": "count2query.adapters.pyserini",
     "build_index": "count2query.commands.index",
     "compare": "count2query.commands.evaluate",
+    "compile": "count2query.commands.compile",
     "delete": "count2query.commands.delete",
     "evaluate": "count2query.commands.evaluate",
     "expand": "count2query.commands.expand",
@@ -52,7 +54,7 @@ _MODULES = {
     "verify": "count2query.commands.verify",
     "write_run": "count2query.commands.write_run",
 }
-__all__ = list(_MODULES)
+__all__ = [name for name in _MODULES if name != "compile"]  # `import *` must not hide Python's own
 
 
 def __getattr__(name: str) -> Any:
@@ -62,4 +64,4 @@ def __getattr__(name: str) -> Any:
 
 
 def __dir__() -> list[str]:
-    return __all__
+    return list(_MODULES)

@@ -61,8 +61,6 @@ class Searcher:
     resets it to 1, which is plain BM25.
     """
 
-    reads_documents = True  # if not, it starts no JVM for an index's stored text
-
     def __init__(
         self, index_dir: Location, *, k1: float = K1, b: float = B, lambda_: float = 1.0, gamma: float | None = None
     ) -> None:
@@ -125,7 +123,7 @@ class Searcher:
                 search = partial(
                     state.search, k=k, allowed=state.filter.allowed(only, exclude), max_passage=max_passage
                 )
-                results = workers.map_here(search, batched(texts, size))
+                results = workers.map_here(search, batched(texts, size, strict=False))
         return dict(zip(qids, chain.from_iterable(results), strict=True))
 
     def lucene_query(self, text: str) -> Any:
@@ -167,7 +165,7 @@ class Searcher:
         self.close()
 
     def _open(self, folder: IndexFolder, scoring: Scoring) -> _SearchState:
-        snapshot = folder.open(self.reads_documents)
+        snapshot = folder.open()
         settings = snapshot.manifest.settings
         scoring = replace(scoring, scale=settings.scale, table_gamma=settings.gamma)
         source = partial(_document_of_hit, weakref.ref(snapshot), self.folder.path)

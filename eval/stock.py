@@ -1,4 +1,4 @@
-"""Stock Anserini's own commands, as a baseline and a peer. After Pyserini 2.3.0, its search needs a network."""
+"""Stock Anserini's own commands, as a baseline and a peer."""
 
 import subprocess
 from contextlib import ExitStack
@@ -33,8 +33,9 @@ def index(documents: Path, folder: Path, threads: int, *flags: str, collection: 
 
 
 def search_command(folder: Path, topics: Path, run: Path, threads: int, *flags: str) -> list[str]:
-    where = "-index", folder, "-topics", topics, "-topicReader", "TsvString", "-output", run, "-threads", threads
-    return java("io.anserini.search.SearchCollection", *where, *flags)
+    """Anserini would look a relative path up among the names of its prebuilt files, which takes a download."""
+    where = "-index", folder.absolute(), "-topics", topics.absolute(), "-topicReader", "TsvString", "-output", run
+    return java("io.anserini.search.SearchCollection", *where, "-threads", threads, *flags)
 
 
 def search(folder: Path, topics: Path, run: Path, threads: int, *flags: str) -> None:

@@ -13,6 +13,7 @@ from expander.errors import InputError
 from expander.manifest import INDEX_MANIFEST, TABLE_FOLDER, ExpansionSettings, Manifest, Totals
 from expander.paths import link
 from lucene_fields import checksums, conversion
+from lucene_fields.held_files import HeldFiles
 from lucene_fields.passage_ids import passages_of
 from lucene_fields.reader import IndexReader
 from lucene_fields.runtime import jvm
@@ -74,15 +75,15 @@ class IndexFolder:
             )
         return Manifest.read(self.path / INDEX_MANIFEST, FORMAT_VERSION, made_by="count2query index")
 
-    def open(self, with_documents: bool = True) -> IndexSnapshot:
+    def open(self) -> IndexSnapshot:
         """The manifest and the files that it describes, even while a new index is switched in.
 
-        Without its documents, an index of today's format starts no JVM.
+        An index of today's format starts no JVM.
         """
         while True:
             manifest = self.read_manifest()
             try:
-                snapshot = self._open_as_listed(manifest, with_documents)
+                snapshot = self._open_as_listed(manifest)
             except InputError, FileNotFoundError:
                 if self.read_manifest() == manifest:
                     raise
@@ -159,15 +160,15 @@ class IndexFolder:
                 return passages_of(ids, reader.find)
             return {docid: [docid] if doc >= 0 else [] for docid, doc in zip(ids, reader.find(ids), strict=True)}
 
-    def _open_as_listed(self, manifest: Manifest, with_documents: bool) -> IndexSnapshot:
+    def _open_as_listed(self, manifest: Manifest) -> IndexSnapshot:
         self.check_files(manifest)
-        reader = IndexReader(self.path) if with_documents and manifest.settings.store_text else None
+        held = HeldFiles(self.path, [name for name in manifest.files if re.fullmatch(LUCENE_FILE_PATTERN, name)])
         if manifest.format_version > 1:
-            return IndexSnapshot(self.path, manifest, Engine(_posting_files_in(self.path)), reader)
+            return IndexSnapshot(self.path, manifest, Engine(_posting_files_in(self.path)), held)
         if manifest.totals.documents >= _SLOW_TO_CONVERT:
             log.warning("%s: has an older format, and is slow to open; run `count2query upgrade` on it once", self.path)
         with tempfile.TemporaryDirectory() as scratch:  # files that are mapped outlive their names
-            return IndexSnapshot(self.path, manifest, Engine(self.posting_files(Path(scratch))), reader)
+            return IndexSnapshot(self.path, manifest, Engine(self.posting_files(Path(scratch))), held)
 
     def _files(self) -> dict[str, dict[str, int]]:
         paths = [path for path in sorted(self.path.iterdir()) if re.fullmatch(_DATA_FILE_PATTERN, path.name)]

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from expander.expansion.quantising import QuantisedBatch
-from expander.kernels.arrays import Array, Ragged, offsets_of, pack, row_of, unpack
+from expander.kernels.arrays import Array, Int64s, Ragged, UInt8s, UInt32s, offsets_of, pack, row_of, unpack
 from expander.kernels.compiling import kernel
 
 BYTE_BITS, CODE_BITS = 8, 36
@@ -68,8 +68,9 @@ def invert(entries: Ragged, columns: int, order: Array | None = None, into: Arra
 
 @kernel
 def _merge_fields(
-    bodies: Ragged, exp_terms: Ragged, exp_bytes: Array, index_of_term: Array, entries: Array, offsets: Array
-) -> None:
+    bodies: Ragged[UInt32s], exp_terms: Ragged[UInt32s], exp_bytes: UInt8s, index_of_term: Int64s, entries: Int64s,
+    offsets: Int64s,
+) -> None:  # fmt: skip
     for doc in range(len(bodies.offsets) - 1):
         start = end = offsets[doc]
         for term in row_of(bodies, doc):
@@ -88,14 +89,14 @@ def _merge_fields(
 
 
 @kernel
-def _count(entries: Ragged, rows: Array, counts: Array) -> None:
+def _count(entries: Ragged[Int64s], rows: Int64s, counts: Int64s) -> None:
     for row in rows:
         for entry in row_of(entries, row):
             counts[np.uint64(entry >> CODE_BITS)] += 1
 
 
 @kernel
-def _scatter(entries: Ragged, order: Array, next_free: Array, inverted: Array) -> None:
+def _scatter(entries: Ragged[Int64s], order: Int64s, next_free: Int64s, inverted: Int64s) -> None:
     """Rows come in their new order, so putting each entry at its column's next free index leaves every list sorted."""
     for number, row in enumerate(order):
         if row < 0:

@@ -37,9 +37,9 @@ def _close(java: Any, process: int) -> None:
 class IndexReader:
     """Threads may share one. One that is dropped without `close` is closed then. Documents have Lucene's numbers."""
 
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
-        with jvm.translating(folder):
+    def __init__(self, folder: Path, called: Path | None = None) -> None:
+        self.folder = called or folder  # in messages
+        with jvm.translating(self.folder):
             self._gateway = jvm.gateway()
             self._index: _OpenIndex | None = _OpenIndex(folder)
         self.max_doc: int = self._call(self._gateway.maxDoc)  # deleted documents keep their numbers for a while
@@ -58,7 +58,7 @@ class IndexReader:
 
     def stored(self, docs: Sequence[int]) -> list[StoredFields]:
         values = self._call(self._gateway.stored, list(docs)) if docs else []
-        return list(map(StoredFields._make, batched(values, len(StoredFields._fields))))
+        return list(map(StoredFields._make, batched(values, len(StoredFields._fields), strict=True)))
 
     def all_stored(self) -> Iterator[list[StoredFields]]:
         """In batches, without the deleted documents."""

@@ -6,6 +6,7 @@ from pathlib import Path
 from expander.errors import InputError
 from expander.manifest import Manifest
 from lucene_fields.documents import Document, StoredFields
+from lucene_fields.held_files import HeldFiles
 from lucene_fields.reader import IndexReader
 from lucene_fields.search.engine import Engine
 
@@ -13,9 +14,10 @@ from lucene_fields.search.engine import Engine
 class IndexSnapshot:
     """Threads may share one. Searches that are running when it is closed end as usual."""
 
-    def __init__(self, path: Path, manifest: Manifest, engine: Engine, reader: IndexReader | None) -> None:
-        self.path, self.manifest, self._reader = path.absolute(), manifest, reader
+    def __init__(self, path: Path, manifest: Manifest, engine: Engine, lucene_files: HeldFiles) -> None:
+        self.path, self.manifest = path.absolute(), manifest
         self._engine: Engine | None = engine
+        self._lucene: HeldFiles | IndexReader | None = lucene_files
 
     @property
     def is_closed(self) -> bool:
@@ -25,17 +27,19 @@ class IndexSnapshot:
     def engine(self) -> Engine:
         engine = self._engine
         if engine is None:
-            raise InputError(f"{self.path}: this searcher is closed; open another")
+            raise self._closed_error()
         return engine
 
     @property
     def reader(self) -> IndexReader:
-        """Search needs no JVM, so unless they store text, Lucene's files are opened on first use."""
-        reader = self._reader
-        if self.engine and reader is None:
-            reader = self._reader = IndexReader(self.path)
-        assert reader
-        return reader
+        """Search needs no JVM, so Lucene's files are opened on first use."""
+        lucene = self._lucene
+        if lucene is None:
+            raise self._closed_error()
+        if isinstance(lucene, HeldFiles):
+            lucene = lucene.open()
+            self._lucene = None if self.is_closed else lucene
+        return lucene
 
     def documents(self, ids: Sequence[str]) -> dict[str, Document]:
         """Those that the index holds, in the order given."""
@@ -49,4 +53,7 @@ class IndexSnapshot:
         return {docid: found[docid] for docid in ids if docid in found}
 
     def close(self) -> None:
-        self._engine = self._reader = None
+        self._engine = self._lucene = None
+
+    def _closed_error(self) -> InputError:
+        return InputError(f"{self.path}: this searcher is closed; open another")

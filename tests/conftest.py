@@ -1,12 +1,22 @@
+import os
 import shlex
 import shutil
+import sys
 
 import pytest
 
 import count2query
 from count2query.cli.main import main
 from count2query.execution import parts
-from tests.support import DEMO, random_pairs
+from tests.support import DEMO, process, random_pairs
+
+COMPILE = "from count2query.commands.compile import *; jvm.start_java(); compile_kernels(portable=False)"
+
+
+def pytest_sessionstart():
+    """A test that reads standard error must not meet the line that says that something compiles."""
+    if "PYTEST_XDIST_WORKER" not in os.environ:
+        process(sys.executable, "-c", COMPILE, check=True)
 
 
 def pytest_make_parametrize_id(val, argname):

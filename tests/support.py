@@ -6,7 +6,6 @@ import random
 import shutil
 import subprocess
 import sys
-from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -21,10 +20,8 @@ DATA = ROOT.parent / "shared" / "data"
 COMMAND = [sys.executable, "-m", "count2query"]
 
 
-# Later releases of Pyserini and Anserini download a file before their own searchers start.
-needs_pyserini_2_3 = pytest.mark.skipif(
-    version("pyserini") != "2.3.0" or not find_spec("torch"), reason="needs Pyserini 2.3.0 with its dependencies"
-)
+# `./run` installs Pyserini without its dependencies, and its own searcher imports torch.
+needs_all_of_pyserini = pytest.mark.skipif(not find_spec("torch"), reason="needs Pyserini with its dependencies")
 
 
 def process(*arguments, env=None, stdin=None, cwd=None, **options):

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from count2query.cli.main import make_parser
-from tests.support import ROOT, needs_pyserini_2_3, process
+from tests.support import ROOT, needs_all_of_pyserini, process
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"(?:<!-- (.*?) -->\n)?```(sh|python|console)\n((?s:.*?))```")
@@ -17,7 +17,7 @@ BLOCK = re.compile(r"(?:<!-- (.*?) -->\n)?```(sh|python|console)\n((?s:.*?))```"
 
 def can_run(needs):
     assert not needs or needs.startswith(("needs ", "run by "))
-    return not needs or (needs == "needs pyserini 2.3.0" and not needs_pyserini_2_3.args[0])
+    return not needs or (needs == "needs all of Pyserini" and not needs_all_of_pyserini.args[0])
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if BLOCK.search(page.read_text())], ids=lambda page: page.name)
@@ -33,6 +33,8 @@ def test_the_examples_run(page, demo):
                 command, _, shown = step.partition("\n")
                 assert process("bash", "-c", command, env=env).stdout.strip() == shown.strip()
             continue
+        if "from pyserini" in code:
+            code = f"from eval.offline_pyserini import skip_download; skip_download()\n{code}"
         result = process(*(["bash", "-ec"] if language == "sh" else [sys.executable, "-c"]), code, env=env)
         assert result.returncode == 0, f"{code}\n{result.stderr}"
 

@@ -6,7 +6,7 @@ import pytest
 from eval import data
 from eval.quality import __main__ as quality
 from eval.quality.lab import Lab
-from tests.support import DEMO, needs_pyserini_2_3
+from tests.support import DEMO
 
 
 @pytest.fixture
@@ -18,7 +18,6 @@ def cells(printed, label):
     return next(line.split(" | ") for line in printed.splitlines() if line.startswith(f"| {label} |"))
 
 
-@needs_pyserini_2_3
 def test_the_reproduction_shows_published_figures_only_on_the_full_collection(
     offline_studies, capsys, monkeypatch, cli, demo_index
 ):

@@ -10,8 +10,9 @@ from count2query.reranking import stock_scores
 from count2query.reranking.layout import BM25CAT
 from count2query.reranking.passages import Passages
 from eval import stock
+from eval.offline_pyserini import skip_download
 from expander.analysis import registry as analyzers
-from tests.support import DATA, needs_pyserini_2_3
+from tests.support import DATA, needs_all_of_pyserini
 
 pytestmark = pytest.mark.real_data
 MARCO = DATA / "msmarco-sample"
@@ -49,7 +50,6 @@ def test_the_recipe_matches_an_independent_implementation(cli):
     assert reciprocal_rank(cli, MARCO, "dev") == pytest.approx(0.630, abs=0.002)
 
 
-@needs_pyserini_2_3
 def test_the_ranked_method_triples_the_recipes_gain_and_survives_export(cli):
     assert trained(cli, MARCO, "") <= 2
     ours = reciprocal_rank(cli, MARCO, "dev")
@@ -65,9 +65,10 @@ def test_the_ranked_method_triples_the_recipes_gain_and_survives_export(cli):
     assert served == pytest.approx(ours, abs=0.003)
 
 
-@needs_pyserini_2_3
+@needs_all_of_pyserini
 def test_bm25cats_numbers_are_those_of_pyserinis_own_search(cli):
     start_java()
+    skip_download()
     from pyserini.search.lucene import LuceneSearcher
 
     cli(

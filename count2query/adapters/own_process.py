@@ -25,7 +25,7 @@ def build_index(records: Iterable[Any], table: Any, index: Location, options: di
     if scheduler := getattr(options.get("scheduler"), "scheduler", None):
         options = {**options, "scheduler": scheduler.address}
     with tempfile.NamedTemporaryFile() as file:
-        for batch in batched(records, _RECORDS_AT_ONCE):
+        for batch in batched(records, _RECORDS_AT_ONCE, strict=False):
             pickle.dump(batch, file)
         file.flush()
         with ProcessPoolExecutor(1) as process:

@@ -23,10 +23,6 @@ import pandas  # noqa: E402
 import pyterrier  # noqa: E402
 
 
-class _SearcherWithoutJava(Searcher):
-    reads_documents = False
-
-
 class Retriever(pyterrier.Transformer):
     """Queries to ranked passages, or another retriever's hits to their scores here.
 
@@ -38,7 +34,7 @@ class Retriever(pyterrier.Transformer):
         self, index: Location, num_results: int = 1000, threads: int | None = None, *, k1: float = K1, b: float = B,
         lambda_: float = 1.0, gamma: float | None = None, max_passage: bool = False,
     ) -> None:  # fmt: skip
-        self.searcher = _SearcherWithoutJava(index, k1=k1, b=b, lambda_=lambda_, gamma=gamma)
+        self.searcher = Searcher(index, k1=k1, b=b, lambda_=lambda_, gamma=gamma)
         self.num_results, self.threads, self.max_passage = num_results, threads, max_passage
 
     def get_parameter(self, name: str) -> Any:

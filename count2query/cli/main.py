@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, NoReturn
 
 import count2query
-from count2query.cli import building, changing, demo, evaluating, inspecting, reranking, searching
+from count2query.cli import building, changing, compiling, demo, evaluating, inspecting, reranking, searching
 from count2query.cli.printing import escaped
 from expander.errors import InputError
 
@@ -44,7 +44,7 @@ def make_parser() -> Parser:
     parser = Parser("count2query", description="Document expansion for BM25, learned by counting.")
     parser.add_argument("--version", action="version", version=f"count2query {count2query.__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in (building, changing, searching, reranking, evaluating, inspecting):
+    for module in (building, changing, searching, reranking, evaluating, inspecting, compiling):
         module.add_commands(commands)
     demo.add_commands(commands, dispatch)
     return parser

@@ -112,7 +112,7 @@ def search(
         def answer(qids: tuple[str, ...]) -> dict[str, Hits]:
             return ranking.search(searcher, {qid: queries[qid] for qid in qids}, excluded, threads=1)
 
-        batches = batched(queries, min(max(_HITS_PER_BATCH // depth, 1), most_topics))
+        batches = batched(queries, min(max(_HITS_PER_BATCH // depth, 1), most_topics), strict=False)
         unanswered = 0
         with (
             publishing.file(output, file_kinds.run(output_format), [topics, index, exclude]) as out,

@@ -21,7 +21,7 @@ def thread_count(threads: int | None) -> int:
     """By default, the cores that this process may use."""
     if threads is not None:
         return check_count("threads", threads, 1, MAX_THREADS)
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return os.process_cpu_count() or 1
 
 
 class WorkerNeeds(NamedTuple):

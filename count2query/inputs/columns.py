@@ -56,10 +56,12 @@ class ColumnChoice:
         columns = {}
         for role, indices in self.by_role.items():
             parts = [_as_strings(values[column], role, origin, lines, self.schema) for column in indices]
-            columns[role] = parts[0] if len(parts) == 1 else list(map(_joined, *parts))
+            columns[role] = parts[0] if len(parts) == 1 else list(map(_joined, *parts, strict=True))
         if "title" in columns:
             is_contents = plain_name(self.names[self.by_role["text"][0]]) == "contents"
-            columns["text"] = list(map(_joined_once if is_contents else _joined, columns.pop("title"), columns["text"]))
+            columns["text"] = list(
+                map(_joined_once if is_contents else _joined, columns.pop("title"), columns["text"], strict=True)
+            )
         if self.schema.keeps_records and "record" not in columns:
             everything = zip(*map(read_column, range(len(self.names))), strict=True)
             columns["record"] = [as_json(dict(zip(self.names, row, strict=True))) for row in everything]

@@ -16,7 +16,7 @@ _IF_ABSENT = {"count": "1", "grade": "1"}
 def read_objects(items: Iterable[Any], origin: Origin, schema: Schema) -> Iterator[Rows]:
     """Each item is a mapping with a file's column names, or a tuple in the order of a file with no header."""
     done = 0
-    for batch in batched(_records(items, schema), RECORDS_AT_ONCE):
+    for batch in batched(_records(items, schema), RECORDS_AT_ONCE, strict=False):
         yield from_mappings(batch, range(done + 1, done + len(batch) + 1), origin, schema)
         done += len(batch)
 

@@ -30,9 +30,11 @@ def _as_ir_measures(name: str) -> list[Any]:
     """`R(rel=2)@1000` is a Python expression. ir_measures' own reader of these does not run on Python 3.14."""
     node, after_at, parameters = ast.parse(name, mode="eval").body, None, {}
     if isinstance(node, ast.BinOp) and isinstance(node.op, ast.MatMult):
-        node, after_at = node.left, ast.literal_eval(node.right)
+        after_at = ast.literal_eval(node.right)
+        node = node.left
     if isinstance(node, ast.Call) and not node.args:
-        node, parameters = node.func, {keyword.arg: ast.literal_eval(keyword.value) for keyword in node.keywords}
+        parameters = {str(keyword.arg): ast.literal_eval(keyword.value) for keyword in node.keywords}
+        node = node.func
     if not isinstance(node, ast.Name):
         return []
     measure = _BY_LOWER_CASE[node.id.lower()](**parameters)

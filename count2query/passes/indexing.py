@@ -75,7 +75,7 @@ def index_shards(
 
 def _ids_in(shard: Path) -> Iterator[Rows]:
     with shard.open("rb") as lines:
-        for batch in batched(enumerate(lines, 1), _IDS_AT_ONCE):
+        for batch in batched(enumerate(lines, 1), _IDS_AT_ONCE, strict=False):
             ids = [orjson.loads(line)["id"] for _, line in batch]
             yield Rows(Origin(str(shard)), [number for number, _ in batch], {"id": ids})
 

@@ -16,7 +16,7 @@ from count2query.execution.tasks import FinishedPart
 from count2query.inputs.rows import Origin, Rows, repeated_id
 from count2query.inputs.schemas import Schema
 from count2query.inputs.sources import Input
-from expander.kernels.arrays import Array, pack
+from expander.kernels.arrays import Array, Int64s, UInt8s, UInt64s, pack
 from expander.kernels.compiling import kernel
 
 _HASHES, _IDS, _LEFT_OUT = "id-hashes.npy", "ids.jsonl", "left-out.json"
@@ -105,7 +105,7 @@ def hash_ids(ids: Sequence[str]) -> Array:
 
 
 @kernel
-def _hash(data: Array, offsets: Array, hashes: Array) -> None:
+def _hash(data: UInt8s, offsets: Int64s, hashes: UInt64s) -> None:
     for row in range(len(hashes)):
         value = np.uint64(1)
         for byte in data[offsets[row] : offsets[row + 1]]:

@@ -16,7 +16,7 @@ log = logging.getLogger("count2query")
 def replaced_passages(base: IndexFolder, new_ids: Iterable[Rows], may_replace: bool) -> dict[str, list[str]]:
     """For each new id that `base` has already, its passages there. A document that was cut loses them all."""
     is_cut, replaced = base.read_manifest().settings.passage_words, {}
-    for batches in batched(new_ids, _BATCHES_AT_ONCE):
+    for batches in batched(new_ids, _BATCHES_AT_ONCE, strict=False):
         places = {
             document_of(docid) if is_cut else docid: (rows, row)
             for rows in batches

@@ -52,7 +52,7 @@ class Shortlist:
     def scores(self, reranker: Reranker) -> NDArray[np.float32]:
         inputs, scores = self.inputs(reranker.layout), []
         with progress("pairs", len(inputs), "") as bar:
-            for batch in batched(inputs, _PAIRS_AT_ONCE):
+            for batch in batched(inputs, _PAIRS_AT_ONCE, strict=False):
                 scores.append(reranker.score(*zip(*batch, strict=True)))
                 bar.update(len(batch))
         return np.concatenate(scores)

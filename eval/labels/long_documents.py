@@ -10,7 +10,7 @@ def in_twenties(data: Data, work: Path) -> Data:
     """Each document is twenty neighbouring passages."""
     folder, split = work / f"{data.name}-in-twenties", data.main_split
     folder.mkdir(exist_ok=True)
-    groups = list(batched(data.passages().items(), 20))
+    groups = list(batched(data.passages().items(), 20, strict=False))
     document = {docid: f"j{number}" for number, group in enumerate(groups) for docid, _ in group}
     files = {
         "collection.tsv": [f"j{number}\t{' '.join(text for _, text in group)}" for number, group in enumerate(groups)],

@@ -31,7 +31,7 @@ def fit(tasks: Sequence[Task], without: Sequence[str], seed: int) -> Network:
     for epochs in _EPOCHS:
         if network:
             made = [_examples(task, network, unused, rng) for task in tasks]
-        fitter.fit(list(map(_sharpened, made, sharpnesses)), epochs)
+        fitter.fit(list(map(_sharpened, made, sharpnesses, strict=True)), epochs)
         network = fitter.network
         network.inputs[:, unused] = 0
     assert network

@@ -7,7 +7,7 @@ from pathlib import Path
 from eval.speed.bench import Bench
 from lucene_fields.runtime import jdk
 
-SECTIONS = ("expand", "index", "shards", "search", "warm", "change", "evaluate", "load", "cluster")
+SECTIONS = ("first", "expand", "index", "shards", "search", "warm", "change", "evaluate", "load", "cluster")
 
 
 def main() -> None:

@@ -9,6 +9,7 @@ from statistics import median
 
 from count2query.inputs import labels
 from eval import stock
+from eval.speed.first_run import time_first_run
 from eval.speed.timing import Report, Timed, megabytes_on_disk, module, timed
 
 _PLAIN_SAMPLE = 5_000  # passages; plain Python would need a quarter of an hour for a million
@@ -53,6 +54,9 @@ class Bench:
                 "--overwrite",
             )
 
+    def first(self) -> None:
+        time_first_run(self.report, self.cores, self.repeats)
+
     def expand(self) -> None:
         for method, table in self.tables.items():
             task = f"expand, one core, {method}"
@@ -71,7 +75,7 @@ class Bench:
 
         stock.write_json_collection(str(self.collection), self.work / "json", self.cores)
         flags = "--collection", "JsonCollection", "--input", self.work / "json", "--index", self.work / "Pyserini"
-        run = self._module("pyserini.index.lucene", *flags, "--threads", self.cores, "--language", self.language)
+        run = self._pyserini("index", *flags, "--threads", self.cores, "--language", self.language)
         add("Pyserini", run, "Pyserini")
         shutil.rmtree(self.work / "json")
         for peer, engine in ("bm25s", "Bm25s"), ("PISA", "PisaMaxScore"):
@@ -123,9 +127,7 @@ class Bench:
     def search(self) -> None:
         for task, topics in ("search command", self._file("timed")), ("start-up", self._file("one")):
             flags = "--topics", topics, "--hits", 1000, "--threads", self.cores, "--batch-size", 128, "--output"
-            run = self._module(
-                "pyserini.search.lucene", "--index", self.work / "Pyserini", *flags, self.work / "peer.run"
-            )
+            run = self._pyserini("search", "--index", self.work / "Pyserini", *flags, self.work / "peer.run")
             self.report.add(task, "Pyserini", run.seconds, "s", run.megabytes)
             command = stock.search_command(self.work / "Pyserini", topics, self.work / "peer.run", self.cores, "-bm25")
             run = timed(*command, cores=self.cores, repeats=self.repeats)
@@ -162,7 +164,7 @@ class Bench:
         run, qrels = self.work / "timed.run", self.work / "qrels"
         cells = (line.split() for line in run.read_text("utf-8").splitlines())
         qrels.write_text("".join(f"{row[0]} 0 {row[2]} 1\n" for row in cells if row[3] == "7"), "utf-8")
-        peer = self._module("ir_measures", qrels, run, "RR@10", "nDCG@10", "R@100", "R@1000")
+        peer = self._module("eval.speed.plain_measures", qrels, run)
         for system, result in ("ir_measures", peer), ("count2query", self._ours("eval", "--qrels", qrels, run)):
             self.report.add("eval", system, result.seconds, "s", result.megabytes)
 
@@ -199,6 +201,9 @@ class Bench:
 
     def _module(self, name: str, *arguments: object) -> Timed:
         return module(name, *arguments, cores=self.cores, repeats=self.repeats)
+
+    def _pyserini(self, command: str, *arguments: object) -> Timed:
+        return self._module("eval.offline_pyserini", f"pyserini.{command}.lucene", *arguments)
 
     def _ours(self, *arguments: object) -> Timed:
         return self._module("count2query", *arguments)

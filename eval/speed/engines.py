@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from count2query.inputs import schemas, sources
+from eval.offline_pyserini import skip_download
 from expander.bm25 import K1, B
 
 
@@ -27,6 +28,7 @@ class Ours:
 
 class Pyserini(Ours):
     def __init__(self, index: Path, threads: int) -> None:
+        skip_download()
         from pyserini.search.lucene import LuceneSearcher
 
         self.engine, self.threads = LuceneSearcher(str(index)), threads

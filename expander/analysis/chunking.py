@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from expander.analysis.analyzer import BLANKS, Analyzer, CharacterKind
-from expander.kernels.arrays import Array, Ragged, Scalar
+from expander.kernels.arrays import Array, Int16s, Int64s, Ragged, Scalar, UInt8s
 from expander.kernels.compiling import inlined, kernel
 
 # In the table of bytes, these stand for a byte that is not simply folded to another.
@@ -66,8 +66,8 @@ class Chunker:
 
 @kernel
 def _cut(
-    text: Array, text_offsets: Array, byte_table: Array, kinds: Array, folded: Array, edges: Array,
-    chunk_offsets: Array, literal_edges: Array, literal_ends: Array,
+    text: UInt8s, text_offsets: Int64s, byte_table: Int16s, kinds: UInt8s, folded: UInt8s, edges: Int64s,
+    chunk_offsets: Int64s, literal_edges: Int64s, literal_ends: Int64s,
 ) -> tuple[int, int, int, bool]:  # fmt: skip
     """Returns the numbers of edges, literals and runs, unless it meets a character whose kind it does not know."""
     count, literals, runs = np.uint64(0), 0, 0

@@ -41,7 +41,7 @@ class Shredding:
 
 def check_texts(analyzer: Analyzer, texts: Sequence[str], place: str) -> None:
     shredding = Shredding()
-    for batch in batched(texts, _BATCH_SIZE):
+    for batch in batched(texts, _BATCH_SIZE, strict=False):
         shredding.sample(analyzer, batch)
     shredding.check(analyzer, place)
 

@@ -13,7 +13,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from expander.kernels.arrays import Array, Ragged, Scalar, grown, pack, unpack
+from expander.kernels.arrays import Array, Int64s, Ragged, Scalar, UInt8s, UInt32s, UInt64Rows, grown, pack, unpack
 from expander.kernels.compiling import inlined, kernel
 from expander.kernels.intrinsics import BLOCK, copy_block, load_uint64, prefetch
 
@@ -83,8 +83,8 @@ class Vocabulary:
 
 @kernel
 def _add_spans(
-    slots: Array, stored: Array, offsets: Array, size: int, text: Array, edges: Array, step: int, first: int,
-    keys: Array, numbers: Array,
+    slots: UInt64Rows, stored: UInt8s, offsets: Int64s, size: int, text: UInt8s, edges: Int64s, step: int, first: int,
+    keys: UInt64Rows, numbers: UInt32s,
 ) -> tuple[int, int]:  # fmt: skip
     """Number the strings from `first` on, up to a new one that there is no room for. Returns that index, and `size`."""
     for batch in range(first, len(numbers), _PREFETCHED):

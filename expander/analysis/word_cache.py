@@ -12,7 +12,7 @@ import numpy as np
 from expander.analysis.analyzer import Analyzer
 from expander.analysis.chunking import Chunker
 from expander.analysis.vocabulary import Vocabulary
-from expander.kernels.arrays import Array, Ragged, grown, offsets_of, pack, total_length
+from expander.kernels.arrays import Int64s, Ragged, UInt32s, grown, offsets_of, pack, total_length
 from expander.kernels.compiling import kernel
 
 MAX_CHUNKS = 1_000_000  # a web collection's vocabulary never stops growing
@@ -30,7 +30,7 @@ class WordCache:
         self._analyzer, self._known_terms = analyzer, known_terms
         self._chunker, self._chunks = Chunker(analyzer), Vocabulary()
         self._chunks.add([""])
-        self._terms_of_chunks = Ragged(np.zeros(0, np.uint32), np.zeros(2, np.uint32))
+        self._terms_of_chunks = Ragged(np.zeros(0, np.uint32), np.zeros(2, np.int64))
 
     def bounded(self) -> WordCache:
         """This cache, or an empty one in place of one that has grown too large. That numbers its terms anew."""
@@ -51,7 +51,7 @@ class WordCache:
 
     def encode_many(self, texts: Sequence[str]) -> Ragged:
         """`encode` for a whole collection, which would need several times its size in scratch space."""
-        batches = [self.encode(batch) for batch in batched(texts, _TEXTS_AT_ONCE)] or [self.encode([])]
+        batches = [self.encode(batch) for batch in batched(texts, _TEXTS_AT_ONCE, strict=False)] or [self.encode([])]
         lengths = np.concatenate([batch.lengths for batch in batches])
         return Ragged(np.concatenate([batch.values for batch in batches]), offsets_of(lengths))
 
@@ -69,8 +69,8 @@ class WordCache:
 
 @kernel
 def _replace_chunks_by_terms(
-    chunks: Array, offsets: Array, cached: Array, cached_offsets: Array, literals: Array, literal_ends: Array,
-    terms: Array,
+    chunks: UInt32s, offsets: Int64s, cached: UInt32s, cached_offsets: Int64s, literals: UInt32s, literal_ends: Int64s,
+    terms: UInt32s,
 ) -> None:  # fmt: skip
     """`offsets` counts each text's chunks before this, and its terms afterwards."""
     count = first_chunk = runs = first_literal = 0

@@ -1,10 +1,10 @@
 """The terms that a method may put in a document's `exp` field, with what is known of each."""
 
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from expander.kernels.arrays import Array
+from expander.kernels.arrays import Array, Int64s, UInt32s
 
 EVIDENCE = np.dtype(
     [
@@ -24,10 +24,10 @@ class CandidateTerms(NamedTuple):
     Document d has the candidates from `offsets[d]` to `offsets[d + 1]`. The arrays may go on past the last one.
     """
 
-    terms: Array
-    evidence: Array  # an EVIDENCE record for each of `terms`
-    offsets: Array
-    own_counts: Array  # how many of each document's candidates are its own terms
+    terms: UInt32s
+    evidence: Annotated[Array, EVIDENCE]  # for each of `terms`
+    offsets: Int64s
+    own_counts: Int64s  # how many of each document's candidates are its own terms
 
     @property
     def size(self) -> int:

@@ -9,13 +9,13 @@ Shifting the target out leaves a value to add to that term's total. The total th
 high bits, and the number of voters in its low bits. Integer sums also do not depend on the order of the words.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from expander.expansion.candidates import EVIDENCE, CandidateTerms
 from expander.expansion.votes import NO_VOTES, Votes
-from expander.kernels.arrays import Array, Ragged, Scalar, grown, row_of
+from expander.kernels.arrays import Array, Float32s, Int64s, Ragged, Scalar, UInt32s, grown, plain, row_of
 from expander.kernels.compiling import inlined, kernel
 from expander.kernels.intrinsics import prefetch
 from expander.kernels.top_k import top_k
@@ -25,12 +25,12 @@ _CACHE_LINES_PER_ROW = 7  # for a full row of 50 entries
 
 
 class PackedVotes(NamedTuple):
-    entries: Array
-    row_offsets: Array  # up to the last term that votes
+    entries: Int64s
+    row_offsets: Int64s  # up to the last term that votes
     target_bits: int
     support_bits: int
     weight_unit: float  # the weight that 1 stands for in fixed point
-    support_bonus: Array  # support^beta, by support
+    support_bonus: Float32s  # support^beta, by support
 
     @classmethod
     def of(cls, votes: Votes) -> PackedVotes:
@@ -51,12 +51,12 @@ class PackedVotes(NamedTuple):
 class _Scratch(NamedTuple):
     """Room for the work on one document."""
 
-    own_index_of_term: Array  # by term: 1 + its index among the document's own terms. All 0 between documents.
-    totals: Array  # by query term: its packed total. All 0 between documents.
-    voted_terms: Array  # the query terms that got a vote
-    voted_totals: Array  # their totals
-    voted_scores: Array  # their vote scores
-    best: Array  # the indices in those three of the best new terms
+    own_index_of_term: UInt32s  # by term: 1 + its index among the document's own terms. All 0 between documents.
+    totals: Int64s  # by query term: its packed total. All 0 between documents.
+    voted_terms: UInt32s  # the query terms that got a vote
+    voted_totals: Int64s  # their totals
+    voted_scores: Float32s  # their vote scores
+    best: UInt32s  # the indices in those three of the best new terms
 
 
 class VoteCounter:
@@ -85,21 +85,20 @@ class VoteCounter:
         candidates = CandidateTerms(
             np.empty(room, np.uint32), np.empty(room, EVIDENCE), np.zeros(rows + 1, np.int64), np.empty(rows, np.int64)
         )
-        # Numba takes half a microsecond to recognise a named tuple, which shows when one text is expanded at a time.
-        plain = tuple(documents), tuple(self._votes), tuple(self._neighbours), tuple(self._scratch), tuple(candidates)
         from_neighbours = round(m * self._neighbour_share)
-        _find_candidates(*plain, m - from_neighbours, from_neighbours)
+        _find_candidates(
+            plain(documents), plain(self._votes), plain(self._neighbours), plain(self._scratch), plain(candidates),
+            m - from_neighbours, from_neighbours,
+        )  # fmt: skip
         return candidates
 
 
 @kernel
 def _find_candidates(
-    plain_documents: Any, plain_votes: Any, plain_neighbours: Any, plain_scratch: Any, plain_out: Any,
+    documents: Ragged[UInt32s], votes: PackedVotes, neighbours: PackedVotes, scratch: _Scratch, out: CandidateTerms,
     from_votes: int, from_neighbours: int,
 ) -> None:  # fmt: skip
     """Fill `out`. Each source's new terms come in the order of their first votes, and the earlier wins a tie."""
-    documents, votes, neighbours = Ragged(*plain_documents), PackedVotes(*plain_votes), PackedVotes(*plain_neighbours)
-    scratch, out = _Scratch(*plain_scratch), CandidateTerms(*plain_out)
     totals = scratch.totals
     for doc in range(len(out.own_counts)):
         start = out.offsets[doc]

@@ -7,15 +7,15 @@ import numpy as np
 
 from expander.expansion.candidates import CandidateTerms
 from expander.expansion.votes import Votes
-from expander.kernels.arrays import Array, Ragged
+from expander.kernels.arrays import Float32s, Int64s, Ragged, UInt32s
 
 
 class KeptTerms(NamedTuple):
     """The candidates that go into `exp`. Document d has those from `offsets[d]` to `offsets[d + 1]`."""
 
-    indices: Array  # among the batch's candidates
-    weights: Array  # in (0, 1]
-    offsets: Array
+    indices: UInt32s  # among the batch's candidates
+    weights: Float32s  # in (0, 1]
+    offsets: Int64s
 
     @classmethod
     def room_for(cls, candidates: CandidateTerms) -> KeptTerms:

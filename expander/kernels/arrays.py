@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple, cast
 
 import numba
 import numpy as np
@@ -18,15 +18,32 @@ type Array = NDArray[Any]
 type Scalar = Any  # inside a kernel, Numba settles the width
 type Record = Any  # an item of a structured array; inside a kernel, its fields are attributes
 
+# The arrays that kernels take. Each is contiguous, and has one dimension unless a number follows its dtype.
+type Bools = Annotated[Array, np.bool_]
+type Int8s = Annotated[Array, np.int8]
+type Int16s = Annotated[Array, np.int16]
+type Int64s = Annotated[Array, np.int64]
+type UInt8s = Annotated[Array, np.uint8]
+type UInt16s = Annotated[Array, np.uint16]
+type UInt32s = Annotated[Array, np.uint32]
+type UInt64s = Annotated[Array, np.uint64]
+type Float32s = Annotated[Array, np.float32]
+type Float64s = Annotated[Array, np.float64]
+type Int64Rows = Annotated[Array, np.int64, 2]
+type UInt32Rows = Annotated[Array, np.uint32, 2]
+type UInt64Rows = Annotated[Array, np.uint64, 2]
+type Float32Rows = Annotated[Array, np.float32, 2]
+type Float64Rows = Annotated[Array, np.float64, 2]
+
 # A note for all kernels: Numba tests a signed index for being negative, since that counts from the end.
 # Hot loops cast an index to np.uint64 or np.uint32 to spare that test.
 
 
-class Ragged(NamedTuple):
+class Ragged[Values: Array = Array](NamedTuple):
     """Rows of different lengths: row i is `values[offsets[i]:offsets[i + 1]]`."""
 
-    values: Array
-    offsets: Array
+    values: Values
+    offsets: Int64s
 
     @property
     def rows(self) -> int:
@@ -41,13 +58,18 @@ class Ragged(NamedTuple):
         return Ragged(self.values[indices], offsets)
 
 
+def plain[T: tuple[Any, ...]](named: T) -> T:
+    """A named tuple, for a kernel that is called often. Numba finds the type of a plain tuple much faster."""
+    return cast(T, tuple(named))
+
+
 @numba.njit(inline="always")  # a helper that is `inlined` only after compiling may not return a slice
 def row_of(ragged: Ragged, row: Scalar) -> Array:
     return ragged.values[ragged.offsets[row] : ragged.offsets[row + 1]]
 
 
 @kernel
-def total_length(rows: Array, offsets: Array) -> int:
+def total_length(rows: UInt32s, offsets: Int64s) -> int:
     total = 0
     for row in rows:
         total += offsets[row + np.uint32(1)] - offsets[row]

@@ -12,8 +12,8 @@ import numpy as np
 from expander.analysis import word_cache
 from expander.analysis.vocabulary import Vocabulary
 from expander.expansion.quantising import QuantisedBatch
-from expander.kernels.arrays import Array, Ragged, Scalar
-from expander.kernels.compiling import inlined, kernel
+from expander.kernels.arrays import Array, Int64Rows, Int64s, Ragged, Scalar, UInt8s
+from expander.kernels.compiling import inlined, side_kernel
 from expander.kernels.intrinsics import BLOCK
 from expander.shards import syntax
 from expander.shards.syntax import BACKSLASH, COMMA, QUOTE, SPACE
@@ -25,13 +25,13 @@ _ZERO, _NINE, _LETTER_A = b"09a"
 class _ParsedLines(NamedTuple):
     """A span is a start and an end in the parsed bytes."""
 
-    id_spans: Array
-    text_spans: Array  # an end of 0 where the text is not stored
-    body_spans: Array  # for each token
-    body_offsets: Array
-    exp_spans: Array
-    exp_bytes: Array
-    exp_offsets: Array
+    id_spans: Int64Rows
+    text_spans: Int64Rows  # an end of 0 where the text is not stored
+    body_spans: Int64Rows  # for each token
+    body_offsets: Int64s
+    exp_spans: Int64Rows
+    exp_bytes: UInt8s
+    exp_offsets: Int64s
 
     @classmethod
     def room_for(cls, lines: int, size: int) -> _ParsedLines:
@@ -61,8 +61,8 @@ def read_batches(shard: IO[bytes]) -> Iterator[QuantisedBatch]:
         )
 
 
-@kernel
-def _parse(data: Array, out: _ParsedLines) -> None:
+@side_kernel
+def _parse(data: UInt8s, out: _ParsedLines) -> None:
     at = tokens = exp_size = 0
     for doc in range(len(out.id_spans)):
         at = _read_string(data, at + len(syntax.BEFORE_ID), QUOTE, out.id_spans[doc])

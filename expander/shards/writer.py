@@ -8,8 +8,8 @@ import numpy as np
 
 from expander.bm25 import FULL_BYTE
 from expander.expansion.quantising import QuantisedBatch
-from expander.kernels.arrays import Array, Ragged, Scalar, pack, row_of, total_length
-from expander.kernels.compiling import inlined, kernel
+from expander.kernels.arrays import Array, Ragged, Scalar, UInt8s, UInt32s, pack, row_of, total_length
+from expander.kernels.compiling import inlined, side_kernel
 from expander.kernels.intrinsics import BLOCK, copy_block
 from expander.shards import syntax
 from expander.shards.syntax import BACKSLASH, CLOSING_BRACE, NEWLINE, QUOTE, SPACE
@@ -31,10 +31,10 @@ def json_lines(batch: QuantisedBatch) -> memoryview:
     return out[:size].data
 
 
-@kernel
+@side_kernel
 def _write_lines(
-    ids: Ragged, texts: Ragged, spellings: Ragged, escape_terms: bool, bodies: Ragged, exp_terms: Ragged,
-    exp_bytes: Array, out: Array,
+    ids: Ragged[UInt8s], texts: Ragged[UInt8s], spellings: Ragged[UInt8s], escape_terms: bool, bodies: Ragged[UInt32s],
+    exp_terms: Ragged[UInt32s], exp_bytes: UInt8s, out: UInt8s,
 ) -> int:  # fmt: skip
     """Returns the number of bytes written. Like each helper below, it keeps that count in `at`."""
     at = 0

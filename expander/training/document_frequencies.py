@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from expander.kernels.arrays import Array, Ragged, row_of
-from expander.kernels.compiling import kernel
+from expander.kernels.arrays import Array, Int64s, Ragged, UInt32s, row_of
+from expander.kernels.compiling import side_kernel
 
 
 @dataclass
@@ -32,8 +32,8 @@ def add_frequencies(documents: Ragged, frequencies: Array) -> int:
     return int(np.count_nonzero(documents.lengths))
 
 
-@kernel
-def _add_frequencies(documents: Ragged, frequencies: Array) -> None:
+@side_kernel
+def _add_frequencies(documents: Ragged[UInt32s], frequencies: Int64s) -> None:
     for doc in range(len(documents.offsets) - 1):
         # A frequency is negative while its term has been counted for this document, so a repeat adds nothing.
         for term in row_of(documents, doc):

@@ -7,8 +7,8 @@ import numpy as np
 from scipy import sparse
 
 from expander.bm25 import FULL_BYTE, K1, NORM_LENGTHS, B, norms_of
-from expander.kernels.arrays import Array, Ragged
-from expander.kernels.compiling import kernel
+from expander.kernels.arrays import Array, Float32s, Ragged, UInt32s
+from expander.kernels.compiling import side_kernel
 from expander.kernels.top_k import top_k
 from expander.training.term_matrices import term_counts
 
@@ -74,8 +74,8 @@ class ArrayIndex:
             yield best, scores[best]
 
 
-@kernel
-def _score_all(terms: Array, postings: Ragged, impacts: Array, idfs: Array, scores: Array) -> None:
+@side_kernel
+def _score_all(terms: UInt32s, postings: Ragged[UInt32s], impacts: Float32s, idfs: Float32s, scores: Float32s) -> None:
     for doc in range(len(scores)):
         scores[doc] = 0
     for term in terms:
@@ -84,8 +84,8 @@ def _score_all(terms: Array, postings: Ragged, impacts: Array, idfs: Array, scor
             scores[postings.values[i]] += weight * impacts[i]
 
 
-@kernel
-def _best_documents(scores: Array, k: int, shortlist: Array, shortlist_scores: Array, chosen: Array) -> int:
+@side_kernel
+def _best_documents(scores: Float32s, k: int, shortlist: UInt32s, shortlist_scores: Float32s, chosen: UInt32s) -> int:
     """Fills `chosen` with indices into `shortlist`, and returns how many."""
     # The k-th best score of the first few documents is a threshold for the k-th best of all, and few reach it.
     threshold = np.float32(0)

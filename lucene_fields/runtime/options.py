@@ -33,7 +33,7 @@ def checked_options(home: Path, earlier: list[str]) -> list[str]:
     # Two collectors would stop the JVM, so the user's replaces ours.
     if not re.search(r"\+Use\w+GC", " ".join([*earlier, *(os.environ[name] for name in variables)])):
         # Batch work wants throughput; the default collector's barriers and threads only cost it.
-        options += _SERIAL_COLLECTOR if (os.cpu_count() or 1) <= 4 else ["-XX:+UseParallelGC"]
+        options += _SERIAL_COLLECTOR if (os.process_cpu_count() or 1) <= 4 else ["-XX:+UseParallelGC"]
     if variables:
         _try_out(home, [*options, *users], variables)
     return [*options, *users]

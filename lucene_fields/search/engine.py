@@ -7,8 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from expander.kernels.arrays import Array, pack
-from expander.kernels.compiling import kernel
+from expander.kernels.arrays import Array, Int64s, pack, plain
+from expander.kernels.compiling import side_kernel
 from expander.kernels.intrinsics import BLOCK
 from lucene_fields.hits import DocumentSource, Hits
 from lucene_fields.postings import MAX_TERM_BYTES, fit
@@ -53,10 +53,9 @@ class Engine:
         except IndexError:
             scratch = Scratch.new()
         scratch = scratch.with_room(min(len(batch.terms) * WINDOW_DOCS, self._most_entries))
-        # Numba finds the type of a plain tuple much faster than that of a named one.
         rank_queries(
-            tuple(self.index), tuple(self.parameters(scoring)), tuple(batch),
-            _ALL_ALLOWED if allowed is None else allowed, tuple(scratch), tuple(TopHits.room_for(k)), scores, ids, ends,
+            plain(self.index), plain(self.parameters(scoring)), plain(batch),
+            _ALL_ALLOWED if allowed is None else allowed, plain(scratch), plain(TopHits.room_for(k)), scores, ids, ends,
         )  # fmt: skip
         self._idle_scratch.append(scratch)
 
@@ -114,8 +113,8 @@ def _as_batch(queries: Iterable[Sequence[str]], files: int) -> QueryBatch:
     return QueryBatch.of(spellings, repeats, offsets, longest, files)
 
 
-@kernel
-def _set_bits(bits: Array, docs: Array, value: bool) -> None:
+@side_kernel
+def _set_bits(bits: Int64s, docs: Int64s, value: bool) -> None:
     for doc in docs:
         if doc >= 0:
             block, bit = doc >> BLOCK_BITS, 1 << place_in_block(doc)

@@ -1,12 +1,11 @@
 """Documents' ids: read them, compare them, and find a document by its id."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
-from expander.kernels.arrays import Array, Ragged, Scalar, pack
-from expander.kernels.compiling import inlined, kernel
+from expander.kernels.arrays import Array, Int64s, Ragged, Scalar, UInt8s, UInt32s, pack, plain
+from expander.kernels.compiling import inlined, side_kernel
 from expander.kernels.intrinsics import load_int64, trailing_zeros
 from lucene_fields.search import dictionary
 from lucene_fields.search.layout import BLOCK_BITS, BLOCK_DOCS, place_in_block
@@ -58,29 +57,27 @@ class IdTable:
     """A hash table of an index's ids. It is not stored, since only filters and changes need it."""
 
     def __init__(self, index: MappedFiles) -> None:
-        self._index = tuple(index)
+        self._index = plain(index)
         self._cells = np.zeros(_CELLS_PER_ID * index.total("documents") + 1, np.uint32)
         _insert_all(self._index, self._cells)
 
     def find(self, ids: Sequence[str]) -> Array:
         """The number of each id's document, or -1."""
         docs = np.empty(len(ids), np.int64)
-        _find_all(self._index, self._cells, tuple(pack(ids)), docs)
+        _find_all(self._index, self._cells, plain(pack(ids)), docs)
         return docs
 
 
-@kernel
-def _insert_all(plain_index: Any, cells: Array) -> None:
-    index = MappedFiles(*plain_index)
+@side_kernel
+def _insert_all(index: MappedFiles, cells: UInt32s) -> None:
     for doc in range(BLOCK_DOCS * len(index.norms)):
         start, end = id_span(index, doc)
         if end > start:
             dictionary.insert(cells, dictionary.hash_of(index.data, start, end), doc)
 
 
-@kernel
-def _find_all(plain_index: Any, cells: Array, plain_ids: Any, docs: Array) -> None:
-    index, ids = MappedFiles(*plain_index), Ragged(*plain_ids)
+@side_kernel
+def _find_all(index: MappedFiles, cells: UInt32s, ids: Ragged[UInt8s], docs: Int64s) -> None:
     for i in range(len(docs)):
         wanted, length = ids.offsets[i], ids.offsets[i + 1] - ids.offsets[i]
         cell = dictionary.first_cell(dictionary.hash_of(ids.values, wanted, wanted + length), len(cells))

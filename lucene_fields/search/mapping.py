@@ -5,14 +5,15 @@ import mmap
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from expander.kernels.arrays import Array, offsets_of
+from expander.kernels.arrays import Array, Int64s, UInt8s, offsets_of
 from lucene_fields.search.layout import BLOCK_DOCS, FILE_HEADER, FILE_OFFSETS
 
 _FILE = np.dtype([*FILE_HEADER.descr, ("first_block", "<i8")])
+type FileHeaders = Annotated[Array, _FILE]
 _MAP_FIXED = 0x10  # which Python's mmap lacks
 _mmap = ctypes.CDLL(None, use_errno=True).mmap
 _mmap.argtypes = ctypes.c_void_p, ctypes.c_size_t, ctypes.c_int, ctypes.c_int, ctypes.c_int, ctypes.c_int64
@@ -22,11 +23,11 @@ _mmap.restype = ctypes.c_void_p
 class MappedFiles(NamedTuple):
     """Offsets are into `data`, and blocks are numbered on through the files. Dropping `data` unmaps them."""
 
-    data: Array
-    files: Array  # each one's header, and the number of its first block
-    norms: Array  # by block, as are the next two
-    id_starts: Array
-    id_widths: Array
+    data: UInt8s
+    files: FileHeaders  # each one's header, and the number of its first block
+    norms: UInt8s  # by block, as are the next two
+    id_starts: Int64s
+    id_widths: Int64s
 
     @classmethod
     def open(cls, paths: Sequence[Path]) -> MappedFiles:

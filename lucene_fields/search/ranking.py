@@ -6,12 +6,12 @@
 3. The lists are probed for their exact scores (probing.py), and those that last are offered (top_hits.py).
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from expander.kernels.arrays import CACHE_LINE, Array, Ragged
-from expander.kernels.compiling import inlined, kernel
+from expander.kernels.arrays import CACHE_LINE, Array, Float32s, Int64Rows, Int64s, Ragged, UInt8s
+from expander.kernels.compiling import inlined, large_kernel
 from expander.kernels.intrinsics import prefetch
 from lucene_fields.search import dense_lists, dictionary, probing, sparse_lists, top_hits, upper_bounds
 from lucene_fields.search.layout import WINDOW_BLOCKS, read_list_header
@@ -26,6 +26,7 @@ from lucene_fields.search.workspace import (
     SECOND_PASS,
     SKIPPED_WINDOW,
     FileTerms,
+    QueryTerms,
     Scratch,
     Window,
 )
@@ -41,13 +42,13 @@ _FEWEST_BEST_FIRST = WINDOW_BLOCKS // _BLOCKS_PER_CANDIDATE
 class QueryBatch(NamedTuple):
     """Each query's distinct terms, and room for those of the longest."""
 
-    spellings: Array
-    spelling_offsets: Array
-    repeats: Array
-    query_offsets: Array  # into the terms
-    terms: Array  # of QUERY_TERM
-    headers: Array  # by term and file: where its list is, or ABSENT
-    indices: Array  # a row for the sparse terms and one for the dense
+    spellings: UInt8s
+    spelling_offsets: Int64s
+    repeats: Int64s
+    query_offsets: Int64s  # into the terms
+    terms: QueryTerms
+    headers: Int64Rows  # by term and file: where its list is, or ABSENT
+    indices: Int64Rows  # a row for the sparse terms and one for the dense
 
     @classmethod
     def of(cls, spellings: Ragged, repeats: list[int], offsets: list[int], longest: int, files: int) -> QueryBatch:
@@ -55,17 +56,15 @@ class QueryBatch(NamedTuple):
         return cls(*spellings, np.array(repeats, np.int64), np.array(offsets), *room)
 
 
-@kernel
+@large_kernel
 def rank_queries(
-    plain_index: Any, plain_parameters: Any, plain_queries: Any, allowed: Array, plain_scratch: Any, plain_top: Any,
-    scores: Array, ids: Array, ends: Array,
+    index: MappedFiles, parameters: ScoreParameters, queries: QueryBatch, allowed: Int64s, scratch: Scratch,
+    top: TopHits, scores: Float32s, ids: UInt8s, ends: Int64Rows,
 ) -> None:  # fmt: skip
     """Fill `scores` and `ids` as `top_hits.finish` does, and `ends` with where each query's end in the two.
 
     `allowed` has a bit for each document, or is empty if all are.
     """
-    index, parameters = MappedFiles(*plain_index), ScoreParameters(*plain_parameters)
-    queries, scratch, top = QueryBatch(*plain_queries), Scratch(*plain_scratch), TopHits(*plain_top)
     hits = id_bytes = 0
     for query in range(len(ends)):
         size = _look_up(index, queries, query, parameters)

@@ -5,15 +5,15 @@ from pathlib import Path
 
 import numpy as np
 
-from expander.kernels.arrays import Array, Record
-from expander.kernels.compiling import kernel
+from expander.kernels.arrays import Array, Bools, Int64s, UInt8s
+from expander.kernels.compiling import side_kernel
 from lucene_fields.postings import CODE_BITS, CODE_MASK
 from lucene_fields.search import dictionary, layout
 from lucene_fields.search.ids import IdTable
 from lucene_fields.search.layout import BLOCK_DOCS
-from lucene_fields.search.mapping import MappedFiles
+from lucene_fields.search.mapping import FileHeaders, MappedFiles
 from lucene_fields.search.unpacking import most_in, read_documents, read_ids, read_list
-from lucene_fields.search.workspace import QUERY_TERM
+from lucene_fields.search.workspace import QUERY_TERM, QueryTerms
 from lucene_fields.search.writing import WrittenTerms, write_file, write_posting_file, write_term
 
 # Every file costs a search a look-up for each term, so small ones are merged once they are many.
@@ -42,16 +42,18 @@ def without(paths: Sequence[Path], ids: Sequence[str], scratch: Path) -> list[Pa
 def _write_without(index: MappedFiles, number: int, is_dropped: Array, path: Path) -> None:
     """The other documents keep their numbers, so nothing has to be sorted, and one list is held at a time."""
     file, ids = index.files[number], read_ids(index, range(number, number + 1))
-    terms = WrittenTerms.room_for(*most_in(index.files[number : number + 1]))
-    _copy_terms(index.data, file, is_dropped, np.zeros(1, QUERY_TERM), np.empty(ids.rows, np.int64), terms)
+    header = index.files[number : number + 1]
+    terms = WrittenTerms.room_for(*most_in(header))
+    _copy_terms(index.data, header, is_dropped, np.zeros(1, QUERY_TERM), np.empty(ids.rows, np.int64), terms)
     order = np.where((ids.lengths > 0) & ~is_dropped, np.arange(ids.rows), -1)
     write_file(terms, index.norms[file["first_block"] :][: file["blocks"]], ids, order, path)
 
 
-@kernel
+@side_kernel
 def _copy_terms(
-    data: Array, file: Record, is_dropped: Array, cursors: Array, entries: Array, out: WrittenTerms
+    data: UInt8s, files: FileHeaders, is_dropped: Bools, cursors: QueryTerms, entries: Int64s, out: WrittenTerms
 ) -> None:
+    file = files[0]
     for cell in range(file.dictionary_cells):
         start = dictionary.spelling_at(data, file, cell)
         if start != dictionary.ABSENT:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from expander.bm25 import FULL_BYTE, NORM_LENGTHS
-from expander.kernels.arrays import Array, Record, Scalar
+from expander.kernels.arrays import Array, Float32s, Record, Scalar
 from expander.kernels.compiling import exact
 from lucene_fields.postings import BYTE_BITS, BYTE_MASK, CODE_MASK
 from lucene_fields.scoring import Scoring
@@ -29,7 +29,7 @@ class ScoreParameters(NamedTuple):
     gamma: np.float32
     byte_unit: np.float32  # the frequency that a byte of 1 stands for, or 0 if `exp` does not score
     field_mask: int  # the bits of a code that score
-    inverse_norms: Array  # 1 / K, by block
+    inverse_norms: Float32s  # 1 / K, by block
 
     @classmethod
     def of(cls, scoring: Scoring, documents: int, tokens: int, norms: Array) -> ScoreParameters:

@@ -7,11 +7,11 @@ For a large k the k-th score so far is a poor threshold until late. So it may be
 should hold about a tenth of the hits. If an estimate was too high, fewer than k are left at the end, which shows it.
 """
 
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from expander.kernels.arrays import Array
+from expander.kernels.arrays import Array, Int64s
 from expander.kernels.compiling import inlined
 from expander.kernels.intrinsics import BLOCK, copy_block, prefetch
 from expander.kernels.top_k import kth_highest
@@ -41,10 +41,10 @@ _SPACE = ord(" ")
 
 class TopHits(NamedTuple):
     k: int
-    state: Array  # one record
-    hits: Array  # as sorting.py lays them out
-    spare: Array
-    counts: Array
+    state: Annotated[Array, _STATE]  # one record
+    hits: Int64s  # as sorting.py lays them out
+    spare: Int64s
+    counts: Int64s
 
     @classmethod
     def room_for(cls, k: int) -> TopHits:

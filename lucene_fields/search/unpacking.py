@@ -1,21 +1,19 @@
 """Read posting files back into documents, to write them anew or to export their scores."""
 
-from typing import Any
-
 import numpy as np
 
 from expander.analysis.vocabulary import Vocabulary
-from expander.kernels.arrays import Array, Ragged, Record, row_of
-from expander.kernels.compiling import inlined, kernel
+from expander.kernels.arrays import Array, Float32s, Int64s, Ragged, Record, UInt8s, UInt32s, row_of
+from expander.kernels.compiling import inlined, side_kernel
 from expander.kernels.intrinsics import BLOCK
 from lucene_fields.postings import BYTE_BITS, CODE_BITS, CODE_MASK, SegmentDocuments, invert
 from lucene_fields.search import dense_lists, dictionary, sparse_lists
 from lucene_fields.search.ids import id_span
 from lucene_fields.search.layout import BLOCK_BITS, BLOCK_DOCS, read_list_header
-from lucene_fields.search.mapping import MappedFiles
+from lucene_fields.search.mapping import FileHeaders, MappedFiles
 from lucene_fields.search.ranking import document_frequency
 from lucene_fields.search.score import ScoreParameters, plain_score, weigh, weights_of
-from lucene_fields.search.workspace import QUERY_TERM
+from lucene_fields.search.workspace import QUERY_TERM, QueryTerms
 
 
 def read_documents(index: MappedFiles, files: range) -> SegmentDocuments:
@@ -36,7 +34,7 @@ def read_ids(index: MappedFiles, files: range) -> Ragged:
     """A row for each document number of these files, which is empty for one that is left over."""
     first_block, blocks = index.files["first_block"][files.start], index.files["blocks"][files.start : files.stop].sum()
     ids = _room(BLOCK_DOCS * blocks, BLOCK_DOCS * index.id_widths[first_block:][:blocks].sum() + BLOCK, np.uint8)
-    _read_ids(tuple(index), BLOCK_DOCS * first_block, ids)
+    _read_ids(index, BLOCK_DOCS * first_block, ids)
     return ids
 
 
@@ -57,7 +55,7 @@ def score_entries(index: MappedFiles, file: int, documents: SegmentDocuments, pa
     """What each entry of a file's `documents` adds to a score, for a query that has its term once."""
     terms, scores = np.zeros(documents.terms.rows, QUERY_TERM), np.empty(len(documents.entries.values), np.float32)
     headers = np.empty(len(index.files), np.int64)
-    _score_entries(tuple(index), file, documents.terms, documents.entries, tuple(parameters), headers, terms, scores)
+    _score_entries(index, file, documents.terms, documents.entries, parameters, headers, terms, scores)
     return scores
 
 
@@ -72,8 +70,11 @@ def read_list(data: Array, file: Record, header_at: int, cursor: Record, entries
     return dense_lists.read_blocks(data, parts, 0, file.blocks, entries)
 
 
-@kernel
-def _read_lists(data: Array, files: Array, cursors: Array, one_list: Array, spellings: Ragged, lists: Ragged) -> None:
+@side_kernel
+def _read_lists(
+    data: UInt8s, files: FileHeaders, cursors: QueryTerms, one_list: Int64s, spellings: Ragged[UInt8s],
+    lists: Ragged[Int64s],
+) -> None:  # fmt: skip
     row = 0
     for file in files:
         first_doc = BLOCK_DOCS * (file.first_block - files[0].first_block)
@@ -92,8 +93,8 @@ def _read_lists(data: Array, files: Array, cursors: Array, one_list: Array, spel
             row += 1
 
 
-@kernel
-def _renumber(entries: Ragged, term_of_list: Array, lengths: Array) -> None:
+@side_kernel
+def _renumber(entries: Ragged[Int64s], term_of_list: UInt32s, lengths: Int64s) -> None:
     for doc in range(len(lengths)):
         row = row_of(entries, doc)
         for i in range(len(row)):
@@ -102,9 +103,8 @@ def _renumber(entries: Ragged, term_of_list: Array, lengths: Array) -> None:
             lengths[doc] += code >> BYTE_BITS
 
 
-@kernel
-def _read_ids(plain_index: Any, first_doc: int, out: Ragged) -> None:
-    index = MappedFiles(*plain_index)
+@side_kernel
+def _read_ids(index: MappedFiles, first_doc: int, out: Ragged[UInt8s]) -> None:
     for row in range(len(out.offsets) - 1):
         start, end = id_span(index, first_doc + row)
         for i in range(end - start):
@@ -112,12 +112,11 @@ def _read_ids(plain_index: Any, first_doc: int, out: Ragged) -> None:
         out.offsets[row + 1] = out.offsets[row] + end - start
 
 
-@kernel
+@side_kernel
 def _score_entries(
-    plain_index: Any, file: int, spellings: Ragged, entries: Ragged, plain_parameters: Any, headers: Array,
-    terms: Array, scores: Array,
+    index: MappedFiles, file: int, spellings: Ragged[UInt8s], entries: Ragged[Int64s], parameters: ScoreParameters,
+    headers: Int64s, terms: QueryTerms, scores: Float32s,
 ) -> None:  # fmt: skip
-    index, parameters = MappedFiles(*plain_index), ScoreParameters(*plain_parameters)
     for term in range(len(terms)):
         start, end = spellings.offsets[term], spellings.offsets[term + 1]
         weigh(terms[term], 1, document_frequency(index, spellings.values, start, end, headers), parameters)

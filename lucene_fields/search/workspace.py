@@ -1,10 +1,10 @@
 """The memory that one thread ranks in, and what it knows of a query's terms."""
 
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from expander.kernels.arrays import Array, Scalar, aligned
+from expander.kernels.arrays import Array, Float32s, Float64s, Int64s, Scalar, UInt16s, UInt32s, aligned
 from lucene_fields.search.layout import WINDOW_BLOCKS, WINDOW_DOCS
 from lucene_fields.search.score import WEIGHT_FIELDS
 from lucene_fields.search.sparse_lists import CURSOR_FIELDS
@@ -32,21 +32,22 @@ QUERY_TERM = np.dtype(
     ],
     align=True,
 )
+type QueryTerms = Annotated[Array, QUERY_TERM]
 
 
 class Scratch(NamedTuple):
-    entries: Array  # the sparse terms' postings in the window
-    upper_bounds: Array  # by document of the window
-    marks: Array  # a bit for each of those
-    candidates: Array  # documents that wait for their exact scores
-    sums: Array  # their scores so far
-    candidate_of: Array  # by document of the window: its index there, plus 1, while it is probed. Otherwise 0.
-    steps: Array  # this and the next four are for some postings of one term
-    holders: Array  # their documents' indices among the candidates
-    codes: Array
-    inverse_norms: Array
-    scores: Array
-    counters: Array  # by strategy
+    entries: Int64s  # the sparse terms' postings in the window
+    upper_bounds: UInt16s  # by document of the window
+    marks: Int64s  # a bit for each of those
+    candidates: UInt32s  # documents that wait for their exact scores
+    sums: Float64s  # their scores so far
+    candidate_of: UInt16s  # by document of the window: its index there, plus 1, while it is probed. Otherwise 0.
+    steps: UInt16s  # this and the next four are for some postings of one term
+    holders: UInt32s  # their documents' indices among the candidates
+    codes: Int64s
+    inverse_norms: Float32s
+    scores: Float64s
+    counters: Int64s  # by strategy
 
     @classmethod
     def new(cls) -> Scratch:
@@ -76,7 +77,7 @@ class Scratch(NamedTuple):
 class FileTerms(NamedTuple):
     """A query in one file."""
 
-    terms: Array  # of QUERY_TERM
+    terms: QueryTerms
     sparse: Array  # indices into those
     dense: Array  # the same, highest weight first
     steps_per_point: Scalar  # see upper_bounds.py

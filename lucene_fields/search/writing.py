@@ -1,12 +1,12 @@
 """Write a segment's documents as a posting file."""
 
 from pathlib import Path
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
 from expander.bm25 import norms_of
-from expander.kernels.arrays import Array, Ragged, offsets_of, row_of
+from expander.kernels.arrays import Array, Int64s, Ragged, UInt8s, UInt32s, offsets_of, row_of
 from expander.kernels.compiling import inlined, kernel
 from lucene_fields.checksums import write_checked
 from lucene_fields.postings import BYTE_BITS, BYTE_MASK, CODE_MASK, SegmentDocuments, invert
@@ -22,9 +22,9 @@ _TOTALS = np.dtype([(name, np.int64) for name in ("terms", "size", "tokens", "bo
 class WrittenTerms(NamedTuple):
     """The terms' part of a file, while it grows."""
 
-    data: Array
-    starts: Array  # of each term in the data
-    totals: Array  # one record of _TOTALS
+    data: UInt8s
+    starts: Int64s  # of each term in the data
+    totals: Annotated[Array, _TOTALS]  # one record
 
     @classmethod
     def room_for(cls, terms: int, spelling_bytes: int, postings: int) -> WrittenTerms:
@@ -72,7 +72,7 @@ def _number_by_length(rows: Array, norms: Array) -> tuple[Array, Array]:
 
 
 @kernel
-def _write_terms(spellings: Ragged, lists: Ragged, blocks: int, out: WrittenTerms) -> None:
+def _write_terms(spellings: Ragged[UInt8s], lists: Ragged[Int64s], blocks: int, out: WrittenTerms) -> None:
     for term in range(len(lists.offsets) - 1):
         write_term(row_of(spellings, term), row_of(lists, term), blocks, out)
 
@@ -111,13 +111,13 @@ def write_term(spelling: Array, entries: Array, blocks: int, out: WrittenTerms) 
 
 
 @kernel
-def _fill_dictionary(data: Array, starts: Array, table: Array) -> None:
+def _fill_dictionary(data: UInt8s, starts: Int64s, table: UInt32s) -> None:
     for start in starts:
         dictionary.insert(table, dictionary.hash_of(data, start, dictionary.spelling_end(data, start)), start)
 
 
 @kernel
-def _write_ids(ids: Ragged, order: Array, starts: Array, out: Array) -> None:
+def _write_ids(ids: Ragged[UInt8s], order: Int64s, starts: Int64s, out: UInt8s) -> None:
     for doc, row in enumerate(order):
         if row >= 0:
             block = doc // BLOCK_DOCS

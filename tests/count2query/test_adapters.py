@@ -1,38 +1,29 @@
 """Pyserini's own classes on our index, and its indexes as collections."""
 
 import json
-import sys
 from pathlib import Path
-from unittest.mock import MagicMock
 
 import pytest
 
 import count2query
 from count2query import InputError, Searcher
 from count2query.inputs import labels
+from eval.offline_pyserini import skip_download
 from lucene_fields.runtime.jvm import java_class
-from tests.support import DEMO, jsonl, needs_pyserini_2_3, saved
+from tests.support import DEMO, jsonl, needs_all_of_pyserini, saved
 
 TOPICS = labels.read_topics(DEMO / "queries.test.tsv")
 TEXTS = dict(line.split("\t") for line in (DEMO / "collection.tsv").read_text().splitlines())
 
 
-# When they are imported, these load torch or download a list of names. Searching a folder needs nothing from them.
-UNUSED_PYSERINI_MODULES = [
-    "pyserini.prebuilt_index_info",
-    "pyserini.search._base",
-    "pyserini.search.lucene._hnsw_searcher",
-    "pyserini.search.lucene._impact_searcher",
-]
-
-
-@pytest.fixture
-def stock(demo_index, monkeypatch):
-    """Pyserini's real searcher on real Lucene, even where Pyserini was installed without its dependencies."""
+@pytest.fixture(autouse=True)
+def importable_pyserini():
     count2query.start_java()
-    if needs_pyserini_2_3.args[0]:
-        for name in UNUSED_PYSERINI_MODULES:
-            monkeypatch.setitem(sys.modules, name, MagicMock())
+    skip_download()
+
+
+@pytest.fixture(params=[pytest.param("LuceneSearcher", marks=needs_all_of_pyserini)])
+def stock(demo_index):
     from pyserini.search.lucene import LuceneSearcher
 
     return LuceneSearcher(str(demo_index))
@@ -97,7 +88,7 @@ UNIVERSITIES = [("a", "The university organized universities"), ("b", "A univers
 
 
 @pytest.mark.parametrize("with_deletion", [False, True])
-def test_an_adapted_reader_counts_our_terms(stock, demo_table, with_deletion):
+def test_an_adapted_reader_counts_our_terms(demo_table, with_deletion):
     from pyserini.index.lucene import LuceneIndexReader
 
     filler = [(f"f{i}", "filler") for i in range(21_000 * with_deletion)]  # so that Lucene only marks the deletion

@@ -376,3 +376,17 @@ def test_one_long_id_adds_only_its_own_bytes_to_the_hits(table):
     build_index([(docid, "w1") for docid in ids], table, "index")
     [hits] = Searcher("index").batch_search(["w1"], ["q"], 1000).values()
     assert hits.joined_ids == " ".join([*sorted(ids), ""]).encode()
+
+
+@pytest.mark.parametrize("change", ["replace", "rebuild", "remove"])
+def test_text_that_is_first_fetched_after_a_change_is_that_of_the_searched_version(change, table, small_parts):
+    passages = random_passages(3, 300)
+    count2query.build_index(passages, table, "index", store_text=True)
+    searcher = Searcher("index")
+    if change == "remove":
+        shutil.rmtree("index")
+    else:
+        how = {"overwrite": True} if change == "rebuild" else {"append": True, "replace_existing": True}
+        count2query.build_index([("d7", "other words")], table, "index", store_text=True, **how)
+    found = searcher.batch_doc([docid for docid, _ in passages])
+    assert [(docid, document.contents()) for docid, document in found.items()] == passages

@@ -11,7 +11,7 @@ from count2query import Searcher
 from count2query.commands.explain import explain
 from count2query.inputs import runs
 from eval import plain, stock
-from tests.support import needs_pyserini_2_3, random_pairs, random_passages, write_tsv
+from tests.support import random_pairs, random_passages, write_tsv
 
 
 @pytest.mark.parametrize("scoring", [{}, {"lambda_": 0}, {"gamma": 0, "k1": 2}])
@@ -98,7 +98,6 @@ def test_eval_compares_runs(cli, refused):
     assert "give two runs" in refused("eval --qrels qrels old --plot out.png")
 
 
-@needs_pyserini_2_3
 def test_stock_anserini_serves_the_export(table, cli, small_parts):
     count2query.build_index(write_tsv(Path("c.tsv"), random_passages(1, 200)), table, "index")
     topics = {"a": "W1 w30 w30 forw5", "b": "w200, w3", "none": "?"}

@@ -17,7 +17,7 @@ from count2query.reranking import layout, stock_scores
 from count2query.reranking.passages import Passages
 from count2query.reranking.shortlist import reranked
 from eval import stock
-from tests.support import DEMO, needs_pyserini_2_3, random_passages, write_tsv
+from tests.support import DEMO, random_passages, write_tsv
 
 needs_torch = pytest.mark.skipif(not find_spec("sentence_transformers"), reason="needs the rerank extra")
 TEXTS = dict(line.split("\t") for line in (DEMO / "collection.tsv").read_text().splitlines())
@@ -49,7 +49,6 @@ def first_stage(demo, demo_table, cli):
     return "--index index --topics queries.test.tsv"
 
 
-@needs_pyserini_2_3
 @pytest.mark.parametrize("stored", [True, False])
 def test_the_score_is_stock_anserinis_for_every_candidate(stored, demo, demo_table):
     count2query.build_index("collection.tsv", demo_table, "index", store_text=stored)

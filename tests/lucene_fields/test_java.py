@@ -76,6 +76,16 @@ print("jnius" in sys.modules, "torch" in sys.modules, "huggingface_hub" in sys.m
     assert python(search) == "False"
 
 
+def test_a_search_starts_java_only_to_fetch_text(demo, demo_index):
+    code = """
+import sys, count2query
+count2query.search(sys.argv[1], "queries.test.tsv", "run")
+[hit] = count2query.Searcher(sys.argv[1]).search("price of rice", 1)
+print("jnius" in sys.modules, "rice" in hit.document.contents().lower(), "jnius" in sys.modules)
+"""
+    assert python(code, demo_index) == "False True True"
+
+
 def test_help_imports_nothing_heavy():
     code = "import sys; from count2query.cli.main import make_parser; make_parser(); print('numpy' in sys.modules)"
     assert python(code) == "False"
@@ -85,6 +95,7 @@ def test_after_a_fork_a_searcher_searches_and_java_fails_at_once(demo_index):
     code = """
 import os, signal, sys, count2query
 searcher = count2query.Searcher(sys.argv[1])
+searcher.doc("p1")
 if os.fork() == 0:
     signal.alarm(20)
     print(len(searcher.search("rice")) > 0)
@@ -123,5 +134,6 @@ def test_with_no_writable_home_everything_is_compiled_in_a_temporary_folder(demo
     env = {"HOME": "/proc/nobody", "XDG_CACHE_HOME": "", "TMPDIR": str(tmp_path / "tmp")}
     code = "import sys, count2query; count2query.start_java(); count2query.Table.load(sys.argv[1])"
     built = process(sys.executable, "-c", code, demo_table, env=env)
-    assert (built.returncode, built.stderr) == (0, "")
+    assert (built.returncode, built.stderr.count("\n")) == (0, 1)
+    assert "compiling for this run only" in built.stderr
     assert os.listdir("tmp") == []

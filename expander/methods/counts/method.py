@@ -13,7 +13,7 @@ from expander.expansion.candidates import CandidateTerms
 from expander.expansion.votes import NO_VOTES, Votes
 from expander.expansion.weighting import KeptTerms
 from expander.kernels.arrays import Ragged
-from expander.kernels.compiling import kernel
+from expander.kernels.compiling import side_kernel
 from expander.methods import votes_files
 from expander.methods.counts.rounding import ScoreBounds
 from expander.methods.method import WEIGHT_TOLERANCE, Method, WeightedTerms
@@ -73,7 +73,7 @@ def is_top(expected: WeightedTerms, ranking: WeightedTerms, m: int) -> bool:
     )
 
 
-@kernel
+@side_kernel
 def _keep_new_terms(candidates: CandidateTerms, kept: KeptTerms) -> None:
     size = 0
     for doc in range(len(candidates.own_counts)):

@@ -5,16 +5,16 @@ import numpy as np
 from expander.bm25 import FULL_BYTE, K1
 from expander.expansion.candidates import CandidateTerms
 from expander.expansion.weighting import KeptTerms
-from expander.kernels.arrays import Array
+from expander.kernels.arrays import Float32s
 from expander.kernels.compiling import kernel
 from expander.kernels.top_k import top_k
-from expander.methods.ranked.statistics import statistics_of
+from expander.methods.ranked.statistics import Statistics, statistics_of
 
 
 @kernel
 def keep_within_budget(
-    candidates: CandidateTerms, statistics: Array, weights: Array, use_chances: Array, scale: float, budget: float,
-    kept: KeptTerms,
+    candidates: CandidateTerms, statistics: Statistics, weights: Float32s, use_chances: Float32s, scale: float,
+    budget: float, kept: KeptTerms,
 ) -> None:  # fmt: skip
     """A document of n distinct terms keeps the `(budget - 1) * n` candidates with the highest expected score.
 

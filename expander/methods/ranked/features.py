@@ -1,15 +1,15 @@
 """What the network sees of each candidate term of a document."""
 
 import math
-from typing import Any
+from typing import Annotated
 
 import numpy as np
 
 from expander.expansion.candidates import CandidateTerms
-from expander.kernels.arrays import Array, Ragged, Scalar, aligned, row_of
+from expander.kernels.arrays import Array, Int64s, Ragged, Scalar, UInt32s, aligned, plain, row_of
 from expander.kernels.compiling import inlined, kernel
 from expander.methods.ranked.lexicon import Lexicon
-from expander.methods.ranked.statistics import PASSAGE_EDGE, UNKNOWN_TERM, statistics_of
+from expander.methods.ranked.statistics import PASSAGE_EDGE, UNKNOWN_TERM, Statistics, statistics_of
 from expander.methods.ranked.vectors import Nearness, nearness
 
 # In the order of the network's inputs. Stored tables rely on that order.
@@ -66,7 +66,7 @@ class Features:
 
     def __init__(self, documents: Ragged, candidates: CandidateTerms, lexicon: Lexicon) -> None:
         near = nearness(candidates, lexicon.statistics, lexicon.vectors)
-        self._inputs = tuple(documents), tuple(candidates), lexicon.statistics, lexicon.mean_length, tuple(near)
+        self._inputs = plain(documents), plain(candidates), lexicon.statistics, lexicon.mean_length, plain(near)
 
     def of(self, wanted: Array) -> Array:
         """For the candidates at the ascending indices `wanted`, with the shape (blocks, FEATURES, LANES)."""
@@ -83,10 +83,9 @@ def as_rows(blocks: Array, size: int) -> Array:
 
 @kernel
 def _compute(
-    plain_documents: Any, plain_candidates: Any, statistics: Array, mean_length: float, plain_nearness: Any,
-    wanted: Array, blocks: Array,
+    documents: Ragged[UInt32s], candidates: CandidateTerms, statistics: Statistics, mean_length: float, near: Nearness,
+    wanted: Int64s, blocks: Annotated[Array, _BLOCK],
 ) -> None:  # fmt: skip
-    documents, candidates, near = Ragged(*plain_documents), CandidateTerms(*plain_candidates), Nearness(*plain_nearness)
     one, epsilon = np.float32(1), np.float32(0.01)
     edge, largest_idf = statistics[PASSAGE_EDGE], statistics[UNKNOWN_TERM].idf
     done = 0

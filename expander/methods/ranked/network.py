@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from expander.kernels.arrays import Array, aligned
+from expander.kernels.arrays import Array, Float32Rows, Float32s, aligned
 from expander.kernels.compiling import kernel
 from expander.methods.ranked.features import FEATURE_NAMES, FEATURES, LANES
 
@@ -76,8 +76,9 @@ def _sigmoid_in_place(values: Array) -> Array:
 
 @kernel
 def _predict(
-    blocks: Array, inputs: Array, input_bias: Array, outputs: Array, output_bias: Array, weight: Array, chance: Array
-) -> None:
+    blocks: Float32s, inputs: Float32Rows, input_bias: Float32s, outputs: Float32Rows, output_bias: Float32s,
+    weight: Float32s, chance: Float32s,
+) -> None:  # fmt: skip
     for block in range(len(weight) // LANES):
         features = blocks[block * FEATURES * LANES :]
         weights, chances = weight[block * LANES :], chance[block * LANES :]

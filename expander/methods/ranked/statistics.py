@@ -1,5 +1,7 @@
 """What a ranked table knows of each term. It carries all of this, so a document expands on its own."""
 
+from typing import Annotated
+
 import numpy as np
 
 from expander.kernels.arrays import Array, Record, Scalar
@@ -20,6 +22,7 @@ TERM_STATISTICS = np.dtype(
         ("previous_word_lift", "<f4"),  # the same for the word before it
     ]
 )
+type Statistics = Annotated[Array, TERM_STATISTICS]
 # After a record for each of the table's terms come two more: for any other term, and for the edge of a passage,
 # which stands in for the neighbour of its first and its last word.
 UNKNOWN_TERM, PASSAGE_EDGE = -2, -1

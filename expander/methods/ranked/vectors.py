@@ -1,15 +1,15 @@
 """Term vectors, and how near each candidate term lies to its document. Terms of one subject point the same way."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from expander.expansion.candidates import CandidateTerms
 from expander.expansion.votes import Votes
-from expander.kernels.arrays import CACHE_LINE, Array, aligned, offsets_of
+from expander.kernels.arrays import CACHE_LINE, Array, Float32s, Int8s, Int16s, aligned, offsets_of, plain
 from expander.kernels.compiling import kernel
 from expander.kernels.intrinsics import prefetch
-from expander.methods.ranked.statistics import statistics_of
+from expander.methods.ranked.statistics import Statistics, statistics_of
 
 DIMENSIONS = 128
 NEIGHBOURS = 24
@@ -75,10 +75,10 @@ class TermVectors:
 class Nearness(NamedTuple):
     """A document's row is log(1 + tf) * idf for each term. Its vector is the sum of its terms', with those weights."""
 
-    cosines: Array  # by candidate, and 0 for a document's own terms: between its vector and its document's
-    dot_products: Array  # likewise: of its vector and its document's direction
-    document_lengths: Array  # of each document's vector
-    row_lengths: Array
+    cosines: Float32s  # by candidate, and 0 for a document's own terms: between its vector and its document's
+    dot_products: Float32s  # likewise: of its vector and its document's direction
+    document_lengths: Float32s  # of each document's vector
+    row_lengths: Float32s
 
 
 def nearness(candidates: CandidateTerms, statistics: Array, vectors: TermVectors) -> Nearness:
@@ -87,16 +87,15 @@ def nearness(candidates: CandidateTerms, statistics: Array, vectors: TermVectors
     found = Nearness(by_candidate[0], by_candidate[1], by_document[0], by_document[1])
     if len(vectors.lengths):
         total, direction = np.empty(DIMENSIONS, np.float32), np.empty(DIMENSIONS, np.int16)
-        _measure(tuple(candidates), statistics, vectors.lengths, vectors.directions, total, direction, tuple(found))
+        _measure(plain(candidates), statistics, vectors.lengths, vectors.directions, total, direction, plain(found))
     return found
 
 
 @kernel
 def _measure(
-    plain_candidates: Any, statistics: Array, lengths: Array, directions: Array, total: Array, direction: Array,
-    plain_out: Any,
+    candidates: CandidateTerms, statistics: Statistics, lengths: Float32s, directions: Int8s, total: Float32s,
+    direction: Int16s, out: Nearness,
 ) -> None:  # fmt: skip
-    candidates, out = CandidateTerms(*plain_candidates), Nearness(*plain_out)
     for doc in range(len(candidates.own_counts)):
         start, end = candidates.offsets[doc], candidates.offsets[doc + 1]
         for term in candidates.terms[start:end]:  # the vectors lie far apart, so all are asked for before any is needed

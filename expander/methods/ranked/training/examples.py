@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from expander.kernels.arrays import Array, Ragged, offsets_of, row_indices, row_numbers, row_of
-from expander.kernels.compiling import kernel
+from expander.kernels.arrays import Array, Int64s, Ragged, offsets_of, row_indices, row_numbers, row_of
+from expander.kernels.compiling import side_kernel
 from expander.methods.ranked.features import Features, as_rows
 from expander.methods.ranked.method import RankedMethod
 from expander.methods.ranked.training.negatives import CandidateLists, candidate_lists
@@ -127,7 +127,7 @@ def _find_matches(
 ) -> _Matches:  # fmt: skip
     """`entries` are those whose documents are in this batch, at the ascending rows `batch_row`."""
     cells, offsets = row_indices(query_terms.indptr, lists.query[entries])
-    wanted = Ragged(query_terms.indices[cells], offsets)
+    wanted = Ragged(query_terms.indices[cells].astype(np.int64), offsets)
     found = np.empty(len(cells), np.int64)
     scratch = np.full(query_terms.shape[1], -1, np.int64)
     _look_up(wanted, batch_row, Ragged(batch.training_terms, batch.candidates.offsets), scratch, found)
@@ -139,8 +139,10 @@ def _find_matches(
     )
 
 
-@kernel
-def _look_up(wanted: Ragged, rows: Array, candidate_terms: Ragged, index_of_term: Array, found: Array) -> None:
+@side_kernel
+def _look_up(
+    wanted: Ragged[Int64s], rows: Int64s, candidate_terms: Ragged[Int64s], index_of_term: Int64s, found: Int64s
+) -> None:
     """For each term in row i of `wanted`, its index in `candidate_terms` if row `rows[i]` has it, or else -1."""
     for i, row in enumerate(rows):
         start = candidate_terms.offsets[row]

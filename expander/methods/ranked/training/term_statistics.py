@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import sparse
 
-from expander.kernels.arrays import Array, Ragged, row_of
-from expander.kernels.compiling import kernel
+from expander.kernels.arrays import Array, Bools, Float64Rows, Float64s, Int64s, Ragged, UInt32s, row_of
+from expander.kernels.compiling import side_kernel
 from expander.methods.ranked.statistics import PASSAGE_EDGE, TERM_STATISTICS, UNKNOWN_TERM
 from expander.training.pairs import TrainingPairs
 from expander.training.ranking import idf
@@ -86,17 +86,18 @@ class StatisticsCounter:
 
 def _neighbour_lifts(pairs: TrainingPairs, query_sets: sparse.csr_array, use_rate: Array) -> Array:
     """For each term and then a passage's edge, log(observed / expected) uses of the next word and the previous one."""
-    queries = Ragged(query_sets.indices, query_sets.indptr)
+    queries = Ragged(query_sets.indices.astype(np.uint32), query_sets.indptr.astype(np.int64))
+    query, passage = np.ascontiguousarray(pairs.query, np.int64), np.ascontiguousarray(pairs.passage, np.int64)
     observed, expected = np.zeros((2, len(use_rate) + 1, 2))
     in_query = np.zeros(len(use_rate), np.bool_)
-    _count_neighbours(queries, pairs.passages, pairs.query, pairs.passage, use_rate, in_query, observed, expected)
+    _count_neighbours(queries, pairs.passages, query, passage, use_rate, in_query, observed, expected)
     return np.log((observed + _PRIOR_PAIRS) / (expected + _PRIOR_PAIRS))
 
 
-@kernel
+@side_kernel
 def _count_neighbours(
-    queries: Ragged, passages: Ragged, query: Array, passage: Array, use_rate: Array, in_query: Array,
-    observed: Array, expected: Array,
+    queries: Ragged[UInt32s], passages: Ragged[UInt32s], query: Int64s, passage: Int64s, use_rate: Float64s,
+    in_query: Bools, observed: Float64Rows, expected: Float64Rows,
 ) -> None:  # fmt: skip
     for pair in range(len(query)):
         query_terms, tokens = row_of(queries, query[pair]), row_of(passages, passage[pair])

@@ -2,9 +2,8 @@
 
 import numpy as np
 from scipy import sparse
-from sklearn.utils.extmath import randomized_svd
 
-from expander.kernels.arrays import Array
+from expander.kernels.arrays import Array, Float32Rows, Float64Rows, UInt32Rows
 from expander.kernels.compiling import kernel
 from expander.kernels.top_k import top_k
 from expander.methods.ranked.vectors import DIMENSIONS, NEIGHBOURS
@@ -20,6 +19,8 @@ def learn(counts: sparse.csr_array, idfs: Array, seed: int) -> Array:
     dimensions = min(DIMENSIONS, counts.shape[0] // _PASSAGES_PER_DIMENSION, counts.shape[1])
     if not dimensions:
         return np.zeros((counts.shape[1], 0), np.float32)
+    from sklearn.utils.extmath import randomized_svd  # slow to import, and the compiler loads this module too
+
     rows = counts.copy()
     rows.data = np.log1p(rows.data) * idfs[rows.indices]
     lengths = np.sqrt(rows.power(2).sum(axis=1))
@@ -47,7 +48,7 @@ def neighbours(vectors: Array, targets: int, mapper: Mapper) -> tuple[Array, Arr
 
 
 @kernel
-def _best_in_rows(scores: Array, best: Array, best_scores: Array) -> None:
+def _best_in_rows(scores: Float32Rows, best: UInt32Rows, best_scores: Float64Rows) -> None:
     for row in range(len(scores)):
         for place in range(top_k(scores[row], best.shape[1], best[row])):
             best_scores[row, place] = scores[row, best[row, place]]
