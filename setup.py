@@ -13,7 +13,7 @@ from setuptools import setup
 from setuptools.command.build_py import build_py
 
 # The libraries that the kernels' modules import. They must be the releases that the package will run with.
-IMPORTED_BY_KERNELS = {"numba", "numpy", "orjson", "PyStemmer", "regex", "scipy", "tqdm", "xopen"}
+IMPORTED_BY_KERNELS = {"numba", "numpy", "orjson", "PyStemmer", "regex", "scipy", "tqdm", "xopen", "zlib-ng"}
 SOURCE = Path(__file__).parent
 
 

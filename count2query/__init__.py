@@ -1,7 +1,10 @@
 """Document expansion for BM25, learned by counting, as a plugin for Pyserini."""
 
+import logging
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
+
+from expander.keywords import respell_note
 
 if TYPE_CHECKING:
     from count2query.adapters.pyserini import adapt as adapt
@@ -28,6 +31,7 @@ if TYPE_CHECKING:
     from lucene_fields.runtime.jvm import start_java as start_java
 
 __version__ = "0.2.0"
+logging.getLogger("count2query").addFilter(respell_note)
 
 # Each name is imported on first use, so that `eval` does not wait for Numba, nor `--help` for anything.
 _MODULES = {

@@ -1,15 +1,15 @@
 """Search an index with plain text."""
 
-import weakref
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import batched, chain
+from numbers import Integral
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from count2query.execution.workers import Workers
-from count2query.filters import IdFilter, Ids, as_collection, checked_ids
+from count2query.filters import IdFilter, Ids, IdsByTopic, as_collection, for_each_topic, is_by_topic, stored_ids
 from count2query.max_passage import best_documents
 from expander.analysis.analyzer import Analyzer
 from expander.bm25 import K1, B
@@ -18,15 +18,13 @@ from expander.kernels.arrays import Array
 from expander.manifest import Manifest
 from expander.paths import Location, user_path
 from lucene_fields.documents import Document
-from lucene_fields.hits import DocumentSource, Hit, Hits
+from lucene_fields.hits import Hit, Hits
 from lucene_fields.index import IndexFolder
 from lucene_fields.reader import lucene_query
 from lucene_fields.scoring import Scoring
 from lucene_fields.snapshot import IndexSnapshot
 
 _HITS_PER_CALL, _QUERIES_PER_CALL = 8000, 128
-
-type IdsByTopic = Ids | Mapping[str, Iterable[str]]
 
 
 class _SearchState(NamedTuple):
@@ -36,13 +34,12 @@ class _SearchState(NamedTuple):
     analyzer: Analyzer
     scoring: Scoring
     filter: IdFilter
-    source: DocumentSource
 
     def search(self, queries: Iterable[str], k: int, allowed: Array | None, max_passage: bool) -> list[Hits]:
         if not max_passage:
-            return self.snapshot.engine.search(map(self.terms, queries), self.scoring, k, allowed, self.source)
-        if not self.snapshot.manifest.settings.passage_words:
-            raise InputError(f"{self.snapshot.path}: cut no documents; build it with passage_words for max_passage")
+            return self.snapshot.engine.search(map(self.terms, queries), self.scoring, k, allowed, self.snapshot.source)
+        if not self.snapshot.is_cut:
+            raise InputError(f"{self.snapshot.path}: cut no documents; build it with --passage-words for --max-passage")
         return [best_documents(partial(self._passages, query, allowed), k) for query in queries]
 
     def _passages(self, query: str, allowed: Array | None, k: int) -> Hits:
@@ -51,7 +48,8 @@ class _SearchState(NamedTuple):
     def terms(self, text: str) -> list[str]:
         if not isinstance(text, str):
             raise InputError(f"a query is a {type(text).__name__}; give it as a string")
-        return self.analyzer.terms(text)
+        terms, hidden = self.analyzer.terms(text), self.snapshot.hidden_terms
+        return [term for term in terms if term not in hidden] if hidden else terms
 
 
 class Searcher:
@@ -97,22 +95,25 @@ class Searcher:
         With `max_passage`, they are the documents that the index cut, ranked by their best passage.
         """
         state = self._state
+        state.filter.check_keys("only", only)
+        state.filter.check_keys("exclude", exclude)
         return list(state.search([q], _checked_hits(k), state.filter.allowed(only, exclude), max_passage)[0])
 
     def batch_search(
-        self, queries: Sequence[str] | Mapping[str, str], qids: Sequence[str] | None = None, k: int = 10,
+        self, queries: Sequence[str] | Mapping[str, str], qids: Sequence[str] | int | None = None, k: int | None = None,
         threads: int | None = None, *, only: IdsByTopic = None, exclude: IdsByTopic = None, max_passage: bool = False,
     ) -> dict[str, Hits]:  # fmt: skip
-        """Each query's hits by its id. `only` and `exclude` may be dicts of ids by topic. `threads` defaults to all."""
+        """Each query's `k` hits by its id, 10 by default. The filters may be dicts of ids by topic.
+
+        `threads` defaults to all.
+        """
+        if isinstance(queries, Mapping) and isinstance(qids, Integral) and (k is None or threads is None):
+            qids, k, threads = None, int(qids), threads if k is None else k  # a dict needs no ids, so k comes second
         texts, qids = _topics(queries, qids)
-        state, k = self._state, _checked_hits(k)
-        if isinstance(only, Mapping) and only and len(qids) and set(map(str, qids)).isdisjoint(map(str, only)):
-            raise InputError(
-                f"none of the topics in `only`, such as {next(iter(only))!r}, is searched; give ids by topic"
-            )
+        state, k = self._state, _checked_hits(10 if k is None else k)
         with Workers(threads) as workers:
-            if isinstance(only, Mapping) or isinstance(exclude, Mapping):
-                filters = zip(_for_each(qids, only), _for_each(qids, exclude), strict=True)
+            if is_by_topic(only) or is_by_topic(exclude):
+                filters = zip(for_each_topic("only", only, qids), for_each_topic("exclude", exclude, qids), strict=True)
                 results = workers.map_here(
                     lambda topic: state.search([topic[0]], k, state.filter.allowed(*topic[1]), max_passage),
                     zip(texts, filters, strict=True),
@@ -126,21 +127,28 @@ class Searcher:
                 results = workers.map_here(search, batched(texts, size, strict=False))
         return dict(zip(qids, chain.from_iterable(results), strict=True))
 
+    def terms(self, text: str) -> list[str]:
+        """Those that a query is searched with."""
+        return self._state.terms(text)
+
     def lucene_query(self, text: str) -> Any:
         """A Lucene query that any searcher on this index ranks as `search` does."""
-        return lucene_query(self._state.terms(text), self.scoring)
+        return lucene_query(self.terms(text), self.scoring)
 
     def doc(self, docid: str | int) -> Document | None:
         """A passage by its id, or by Lucene's number for it as in Pyserini. None if there is none."""
         if isinstance(docid, str):
-            return self.snapshot.documents([docid]).get(docid)
+            return self.batch_doc([docid]).get(docid)
         reader = self.snapshot.reader
         found = reader.stored([int(docid)] if 0 <= docid < reader.max_doc else [])
         return Document(found[0]) if found and found[0].docid is not None else None
 
     def batch_doc(self, docids: Iterable[str], threads: int | None = None) -> dict[str, Document]:
         """The passages that the index holds, by id. `threads` is Pyserini's, and changes nothing here."""
-        return self.snapshot.documents(checked_ids(as_collection(docids)))
+        snapshot, given = self.snapshot, as_collection(docids)
+        stored = stored_ids(snapshot, given)
+        found = snapshot.documents(stored)
+        return {docid: found[own] for docid, own in zip(given, stored, strict=True) if own in found}
 
     def set_bm25(self, k1: float = K1, b: float = B) -> None:
         self._state = self._state._replace(scoring=replace(self.scoring, k1=k1, b=b))
@@ -158,6 +166,15 @@ class Searcher:
     def close(self) -> None:
         self.snapshot.close()
 
+    def __getstate__(self) -> tuple[Path, Scoring]:
+        """A copy opens the index again, as it is then."""
+        return self.folder.path, replace(self.scoring)  # without Java's object
+
+    def __setstate__(self, state: tuple[Path, Scoring]) -> None:
+        self.index_dir, scoring = state
+        self.folder = IndexFolder(self.index_dir)
+        self._state = self._open(self.folder, scoring)
+
     def __enter__(self) -> Self:
         return self
 
@@ -168,32 +185,16 @@ class Searcher:
         snapshot = folder.open()
         settings = snapshot.manifest.settings
         scoring = replace(scoring, scale=settings.scale, table_gamma=settings.gamma)
-        source = partial(_document_of_hit, weakref.ref(snapshot), self.folder.path)
-        return _SearchState(snapshot, settings.checked_analyzer(folder.path), scoring, IdFilter(snapshot), source)
-
-
-def _document_of_hit(searched: weakref.ref[IndexSnapshot], path: Path, docid: str) -> Document | None:
-    """Hits must not keep an index open, so if their searcher is gone, it is opened again."""
-    snapshot = searched()
-    if snapshot is None or snapshot.is_closed:
-        snapshot = IndexFolder(path).open()
-    return snapshot.documents([docid]).get(docid)
+        return _SearchState(snapshot, settings.checked_analyzer(folder.path), scoring, IdFilter(snapshot))
 
 
 def _topics(queries: Any, qids: Any) -> tuple[Sequence[str], Sequence[str]]:
     if isinstance(queries, Mapping) and qids is None:
         return list(queries.values()), list(queries)
-    if isinstance(queries, str | Mapping) or qids is None or not len(queries) == len(qids) == len(set(qids)):
+    are_lists = not isinstance(queries, str | Mapping) and hasattr(qids, "__len__")
+    if not (are_lists and len(queries) == len(qids) == len(set(qids))):
         raise InputError("batch_search takes a dict of queries by id, or a list of queries and a list of different ids")
     return queries, qids
-
-
-def _for_each(qids: Sequence[str], ids: IdsByTopic) -> list[Ids]:
-    """A topic that a dict leaves out is not filtered by it. Topic 1 is topic "1", as in a run."""
-    if not isinstance(ids, Mapping):
-        return [as_collection(ids)] * len(qids)
-    by_topic = {str(qid): own for qid, own in ids.items()}
-    return [by_topic.get(str(qid)) for qid in qids]
 
 
 def _checked_hits(k: int) -> int:

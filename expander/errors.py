@@ -1,12 +1,22 @@
 """The one error that users are meant to read, the checks that raise it, and phrases for messages."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from importlib.util import find_spec
 from numbers import Integral, Real
+
+from expander.keywords import in_keywords
 
 
 class InputError(ValueError):
     """Something that the user can put right. The message is one line: place, cause, cure."""
+
+    @property
+    def with_flags(self) -> str:
+        """As it was written, which is for the command line."""
+        return super().__str__()
+
+    def __str__(self) -> str:
+        return in_keywords(self.with_flags)
 
 
 class Interrupted(InputError):
@@ -33,9 +43,17 @@ def check_count(name: str, value: int, low: int = 1, high: int = 2**31 - 1) -> i
     return int(value)
 
 
+def refuse_float_ids(ids: Iterable[str], is_known: Callable[[str], bool], place: str) -> None:
+    """pandas and spreadsheets turn the id 102 into 102.0, which would match nothing."""
+    for name in ids:
+        if name.endswith(".0") and name[:-2].isdecimal() and is_known(name[:-2]) and not is_known(name):
+            raise InputError(f"{place}: has the id {name!r} for {name[:-2]!r}; save the ids as text, without the .0")
+
+
 def first_line(error: BaseException) -> str:
     """A library's error, short enough to quote in ours."""
-    return (str(error).strip() or type(error).__name__).splitlines()[0]
+    message = error.with_flags if isinstance(error, InputError) else str(error)
+    return (message.strip() or type(error).__name__).splitlines()[0]
 
 
 def counted(count: int, noun: str) -> str:

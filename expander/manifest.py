@@ -1,5 +1,6 @@
 """What a folder of shards, or an index, says of itself. It is written last, so it marks a whole folder."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, astuple, dataclass, fields
 from pathlib import Path
 from typing import Any
@@ -73,12 +74,17 @@ class Manifest:
     totals: Totals
     files: dict[str, dict[str, int]]
     format_version: int
+    # Only an index has these: terms that the table learned from passages, and that no passage holds any more. They may
+    # still be in `exp`, but a query's term among them finds nothing, and nothing shows them.
+    hidden_terms: Sequence[str] = ()
 
     def write(self, path: Path) -> None:
         content: dict[str, Any] = {"format_version": self.format_version, **asdict(self)}
         for field in fields(self.settings):  # so that shards keep to the keys of their format
             if content["settings"][field.name] == field.default:
                 del content["settings"][field.name]
+        if not self.hidden_terms:
+            del content["hidden_terms"]
         json_files.write_object(path, {**content, "sha256": json_files.digest(content)})
 
     @classmethod
@@ -93,4 +99,4 @@ class Manifest:
             if content.pop("sha256") != json_files.digest(content):
                 raise InputError(f"{path}: was edited (its checksum differs); {cure}")
             settings, totals = ExpansionSettings(**content["settings"]), Totals(**content["totals"])
-            return cls(settings, totals, content["files"], content["format_version"])
+            return cls(settings, totals, content["files"], content["format_version"], content.get("hidden_terms", ()))

@@ -22,3 +22,10 @@ def link(source: Path, target: Path) -> None:
         target.hardlink_to(source)
     except OSError:
         shutil.copyfile(source, target)
+
+
+def copy_files(source: Path, target: Path) -> None:
+    """Into a new folder. Unlike `shutil.copytree`, this raises a full disk as itself, and copies no permissions."""
+    target.mkdir()
+    for path in source.iterdir():
+        path.copy_into(target)

@@ -21,6 +21,10 @@ class Document:
     def __init__(self, stored: StoredFields) -> None:
         self._fields = {"id": stored.docid, "raw": stored.raw, "contents": stored.text}
 
+    @classmethod
+    def without_text(cls, docid: str) -> Document:
+        return cls(StoredFields(docid, None, None))
+
     def get(self, field: str) -> str | None:
         return self._fields.get(field)
 

@@ -3,15 +3,20 @@
 import mmap
 import os
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
+from weakref import WeakValueDictionary
 
 from expander.errors import InputError
+from lucene_fields.documents import Document
 from lucene_fields.reader import IndexReader
 
-type _FileIdentity = tuple[int, int]  # its device and its inode
+type _FileIdentity = tuple[int, int, int]  # its device, its inode and the time of its last change
+
+_held: WeakValueDictionary[object, HeldFiles] = WeakValueDictionary()
 
 
 class _HeldFile(NamedTuple):
@@ -20,15 +25,35 @@ class _HeldFile(NamedTuple):
 
 
 class HeldFiles:
-    def __init__(self, folder: Path, names: Iterable[str]) -> None:
-        self._folder, self._files = folder.absolute(), dict[str, _HeldFile]()
+    """Threads may share one. The files are let go when the last searcher or hit that has it is dropped."""
+
+    def __init__(self, folder: Path, files: dict[str, _HeldFile]) -> None:
+        self._folder, self._files = folder, files
+
+    @classmethod
+    def of(cls, folder: Path, names: Iterable[str]) -> HeldFiles:
+        """One for each version, or hits that are kept from many searchers would use up the system's mappings."""
+        files = {}
         for name in names:
             with (folder / name).open("rb") as file:
                 content = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ, trackfd=False)
-                self._files[name] = _HeldFile(_identity(os.fstat(file.fileno())), content)
+                files[name] = _HeldFile(_identity(os.fstat(file.fileno())), content)
+        version = os.getpid(), folder.absolute(), *(file.identity for file in files.values())
+        return _held.setdefault(version, cls(folder.absolute(), files))
 
-    def open(self) -> IndexReader:
-        """That version, even if another has since been switched in. If that happens just now, this tries again."""
+    def documents(self, ids: Sequence[str]) -> dict[str, Document]:
+        """Those that are stored here, in the order given."""
+        # Stored fields are compressed in blocks, so they are read in the index's order.
+        stored = self.reader.stored(sorted({doc for doc in self.reader.find(ids) if doc >= 0}))
+        found = {fields.docid: Document(fields) for fields in stored}
+        return {docid: found[docid] for docid in ids if docid in found}
+
+    def document(self, docid: str) -> Document | None:
+        return self.documents([docid]).get(docid)
+
+    @cached_property
+    def reader(self) -> IndexReader:
+        """Of that version, even if another has since been switched in. If that happens just now, this tries again."""
         while True:
             present = self._present()
             try:
@@ -59,4 +84,4 @@ class HeldFiles:
 
 
 def _identity(status: os.stat_result) -> _FileIdentity:
-    return status.st_dev, status.st_ino
+    return status.st_dev, status.st_ino, status.st_mtime_ns

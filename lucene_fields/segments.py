@@ -8,7 +8,7 @@ import numpy as np
 
 from expander.bm25 import norms_of
 from expander.expansion.quantising import QuantisedBatch
-from expander.kernels.arrays import Ragged, pack
+from expander.kernels.arrays import Array, Ragged, pack
 from lucene_fields.postings import SegmentDocuments, invert
 from lucene_fields.runtime import jvm
 from lucene_fields.search import layout
@@ -29,7 +29,7 @@ def write_segments(batches: Iterable[QuantisedBatch], folder: Path, threads: int
     folder.mkdir()
     room = min(jvm.gateway().heapBytes() // (4 * threads), _MAX_SEGMENT_BYTES)
     for number, segment in enumerate(_group_into_segments(batches, room)):
-        _write_segment(segment, folder, number)
+        _write_batches(segment, folder, number)
 
 
 def _group_into_segments(batches: Iterable[QuantisedBatch], room: int) -> Iterator[list[QuantisedBatch]]:
@@ -50,18 +50,29 @@ def _group_into_segments(batches: Iterable[QuantisedBatch], room: int) -> Iterat
         yield segment
 
 
-def _write_segment(batches: list[QuantisedBatch], folder: Path, number: int) -> None:
+def _write_batches(batches: list[QuantisedBatch], folder: Path, number: int) -> None:
     """`batches` is emptied, to free its memory."""
-    documents = SegmentDocuments.of(batches)
-    texts = _for_java(pack([text for batch in batches for text in batch.texts]))
-    records = _for_java(pack([record for batch in batches for record in batch.records]))
+    texts = for_java([text for batch in batches for text in batch.texts])
+    records = for_java([record for batch in batches for record in batch.records])
     has_exp = np.concatenate([batch.exp_terms.lengths > 0 for batch in batches])
+    write_segment(_taken(batches), texts, records, has_exp, folder, number)
+
+
+def _taken(batches: list[QuantisedBatch]) -> SegmentDocuments:
+    documents = SegmentDocuments.of(batches)
     batches.clear()
+    return documents
+
+
+def write_segment(
+    documents: SegmentDocuments, texts: bytes, records: bytes, has_exp: Array, folder: Path, number: int
+) -> None:
+    """The stored `texts` and `records` are from `for_java`, and may each be none."""
     write_posting_file(documents, folder / f"{number}{layout.SUFFIX}")
 
     entries = bytearray(documents.entries.values.nbytes)  # a bytearray is what pyjnius passes on fastest
     lists = invert(documents.entries, documents.terms.rows, into=np.frombuffer(entries, np.int64))
-    ids, terms, norms = _for_java(documents.ids), _for_java(documents.terms), norms_of(documents.lengths)
+    ids, terms, norms = for_java(documents.ids), for_java(documents.terms), norms_of(documents.lengths)
     del documents
     arrays = ids, texts, records, norms.tobytes(), has_exp.tobytes(), terms, lists.offsets.tobytes(), entries
     with jvm.translating(folder):
@@ -69,7 +80,8 @@ def _write_segment(batches: list[QuantisedBatch], folder: Path, number: int) -> 
         jvm.gateway().addSegment(jvm.path(folder), *arrays, pass_by_reference=False)
 
 
-def _for_java(strings: Ragged) -> bytes:
+def for_java(texts: Ragged | list[str]) -> bytes:
     """As Strings.java reads them: where each starts and where the last ends, and then the bytes."""
+    strings = texts if isinstance(texts, Ragged) else pack(texts)
     starts = (strings.offsets + 4 * len(strings.offsets)).astype(np.int32)
     return b"".join([starts.data, strings.values[: strings.offsets[-1]].data])

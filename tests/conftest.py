@@ -2,6 +2,7 @@ import os
 import shlex
 import shutil
 import sys
+from importlib.util import find_spec
 
 import pytest
 
@@ -17,6 +18,11 @@ def pytest_sessionstart():
     """A test that reads standard error must not meet the line that says that something compiles."""
     if "PYTEST_XDIST_WORKER" not in os.environ:
         process(sys.executable, "-c", COMPILE, check=True)
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("needs_torch") and not find_spec("sentence_transformers"):
+        pytest.skip("needs the rerank extra, and Pyserini with its dependencies")
 
 
 def pytest_make_parametrize_id(val, argname):

@@ -6,11 +6,9 @@ import random
 import shutil
 import subprocess
 import sys
-from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
-import pytest
 
 from expander.analysis.word_cache import WordCache
 
@@ -18,10 +16,6 @@ ROOT = Path(__file__).parent.parent
 DEMO = ROOT / "count2query" / "demo"
 DATA = ROOT.parent / "shared" / "data"
 COMMAND = [sys.executable, "-m", "count2query"]
-
-
-# `./run` installs Pyserini without its dependencies, and its own searcher imports torch.
-needs_all_of_pyserini = pytest.mark.skipif(not find_spec("torch"), reason="needs Pyserini with its dependencies")
 
 
 def process(*arguments, env=None, stdin=None, cwd=None, **options):

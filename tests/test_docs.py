@@ -4,23 +4,32 @@ import os
 import re
 import shlex
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
 
 from count2query.cli.main import make_parser
-from tests.support import ROOT, needs_all_of_pyserini, process
+from tests.support import ROOT, process
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"(?:<!-- (.*?) -->\n)?```(sh|python|console)\n((?s:.*?))```")
 
 
+ALL_OF_PYSERINI = "needs all of Pyserini"
+
+
 def can_run(needs):
     assert not needs or needs.startswith(("needs ", "run by "))
-    return not needs or (needs == "needs all of Pyserini" and not needs_all_of_pyserini.args[0])
+    return not needs or (needs == ALL_OF_PYSERINI and find_spec("torch"))
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if BLOCK.search(page.read_text())], ids=lambda page: page.name)
+def case_of(page):
+    """CI runs the marked pages a second time, with torch."""
+    return pytest.param(page, id=page.name, marks=[pytest.mark.more_with_torch] * (ALL_OF_PYSERINI in page.read_text()))
+
+
+@pytest.mark.parametrize("page", [case_of(page) for page in PAGES if BLOCK.search(page.read_text())])
 def test_the_examples_run(page, demo):
     blocks = BLOCK.findall(page.read_text())
     runnable = [(language, code) for needs, language, code in blocks if can_run(needs)]

@@ -12,7 +12,7 @@ from count2query.reranking.passages import Passages
 from eval import stock
 from eval.offline_pyserini import skip_download
 from expander.analysis import registry as analyzers
-from tests.support import DATA, needs_all_of_pyserini
+from tests.support import DATA
 
 pytestmark = pytest.mark.real_data
 MARCO = DATA / "msmarco-sample"
@@ -65,7 +65,7 @@ def test_the_ranked_method_triples_the_recipes_gain_and_survives_export(cli):
     assert served == pytest.approx(ours, abs=0.003)
 
 
-@needs_all_of_pyserini
+@pytest.mark.needs_torch
 def test_bm25cats_numbers_are_those_of_pyserinis_own_search(cli):
     start_java()
     skip_download()

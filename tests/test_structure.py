@@ -61,6 +61,7 @@ def test_no_two_classes_share_a_name():
 
 def test_the_architecture_page_names_every_folder_and_no_missing_file():
     paths = [path for package in [*PACKAGES, "eval", "tests"] for path in (ROOT / package).rglob("*")]
+    paths += ROOT.glob("*.py")
     paths = [path.relative_to(ROOT) for path in paths if path.suffix in (".py", ".java")]
     for folder in {path.parent for path in paths if path.parts[0] in PACKAGES}:
         assert f"{folder.name}/" in ARCHITECTURE

@@ -38,6 +38,9 @@ class StoredRecords:
     def __init__(self, index: Location) -> None:
         self._index, self._process = user_path(index).absolute(), ProcessPoolExecutor(1)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return StoredRecords, (self._index,)
+
     def of(self, ids: list[str]) -> dict[str, dict[str, Any]]:
         """Each has the `text`, and the fields of its whole record if that was kept."""
         return self._process.submit(_stored_records, self._index, ids).result()

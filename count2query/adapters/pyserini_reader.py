@@ -68,7 +68,7 @@ class ReaderMethods:
         """The score that a search gives."""
         if similarity is not None:
             refuse("another similarity")
-        return self._score(docid, self._ours.analyzer.terms(query), self._ours.scoring)
+        return self._score(docid, self._ours.terms(query), self._ours.scoring)
 
     def stats(self) -> dict[str, int]:
         documents, tokens = self._reader.counts()

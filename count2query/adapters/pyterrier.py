@@ -1,13 +1,18 @@
 """A PyTerrier indexer, retriever and text loader. None starts a JVM here, so they work beside Terrier's own."""
 
+import os
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
+from uuid import UUID, uuid4
+from weakref import WeakValueDictionary
 
 import numpy as np
 
 import count2query
 from count2query.adapters import own_process
-from count2query.inputs.sources import records_in
+from count2query.filters import IdsByTopic, PassageIds, stored_ids
+from count2query.inputs.records import records_in
 from count2query.output.runs import falling_scores
 from count2query.searcher import Searcher
 from expander.bm25 import K1, B
@@ -15,12 +20,24 @@ from expander.errors import InputError, require
 from expander.paths import Location, user_path
 from lucene_fields.hits import Hits
 from lucene_fields.index import IndexFolder
-from lucene_fields.passage_ids import passage_id
 
 require("pyterrier", "pyterrier")
 
 import pandas  # noqa: E402
 import pyterrier  # noqa: E402
+
+_originals: WeakValueDictionary[UUID, Retriever] = WeakValueDictionary()
+
+
+def _scoring_parameter(name: str) -> property:
+    """PyTerrier's grid search and its inspection both take a transformer's parameters to be attributes."""
+
+    def change(retriever: Retriever, value: Any) -> None:
+        scoring = replace(retriever.searcher.scoring, **{name: value})
+        retriever.searcher.set_bm25(scoring.k1, scoring.b)
+        retriever.searcher.set_expansion(scoring.lambda_, scoring.gamma)
+
+    return property(lambda retriever: getattr(retriever.searcher.scoring, name), change)
 
 
 class Retriever(pyterrier.Transformer):
@@ -30,23 +47,26 @@ class Retriever(pyterrier.Transformer):
     ranks the documents that the index cut.
     """
 
+    k1, b, lambda_, gamma = map(_scoring_parameter, ("k1", "b", "lambda_", "gamma"))
+
     def __init__(
         self, index: Location, num_results: int = 1000, threads: int | None = None, *, k1: float = K1, b: float = B,
         lambda_: float = 1.0, gamma: float | None = None, max_passage: bool = False,
     ) -> None:  # fmt: skip
         self.searcher = Searcher(index, k1=k1, b=b, lambda_=lambda_, gamma=gamma)
+        self._index = self.searcher.folder.path
         self.num_results, self.threads, self.max_passage = num_results, threads, max_passage
+        self._identity, self._home_process, self._has_been_away = uuid4(), os.getpid(), False
+        _originals[self._identity] = self
 
-    def get_parameter(self, name: str) -> Any:
-        return getattr(self.searcher.scoring, name) if name in _SCORING else super().get_parameter(name)
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_has_been_away": os.getpid() != self._home_process}
 
     def set_parameter(self, name: str, value: Any) -> None:
-        if name not in _SCORING:
-            super().set_parameter(name, value)
-            return
-        k1, b, lambda_, gamma = (value if other == name else self.get_parameter(other) for other in _SCORING)
-        self.searcher.set_bm25(k1, b)
-        self.searcher.set_expansion(lambda_, gamma)
+        """A parallel grid search sets its best values on the copy that a worker sent back, and means the original."""
+        super().set_parameter(name, value)
+        if self._has_been_away and (original := _originals.get(self._identity)) is not None:
+            original.set_parameter(name, value)
 
     def transform(self, frame: pandas.DataFrame) -> pandas.DataFrame:
         with pyterrier.validate.any(frame) as modes:
@@ -60,7 +80,7 @@ class Retriever(pyterrier.Transformer):
     def __repr__(self) -> str:
         return f"count2query({self.searcher.index_dir}, lambda={self.searcher.scoring.lambda_:g})"
 
-    def _search(self, queries: dict[str, str], k: int, only: dict[str, list[str]] | None = None) -> dict[str, Hits]:
+    def _search(self, queries: dict[str, str], k: int, only: IdsByTopic = None) -> dict[str, Hits]:
         return self.searcher.batch_search(queries, None, k, self.threads, only=only, max_passage=self.max_passage)
 
     def _retrieve(self, topics: pandas.DataFrame) -> pandas.DataFrame:
@@ -76,20 +96,19 @@ class Retriever(pyterrier.Transformer):
     def _rescore(self, hits: pandas.DataFrame) -> pandas.DataFrame:
         """Every hit stays. One that holds none of the query's terms scores 0."""
         queries, ids = hits["query"].tolist(), hits["docno"].astype(str).tolist()
-        stored_ids = [passage_id(docid, 0) for docid in ids] if self.max_passage else ids
-        _check_found(ids, self.searcher.snapshot.engine.find(stored_ids) >= 0, self.searcher.index_dir)
+        engine, ids = self.searcher.snapshot.engine, stored_ids(self.searcher.snapshot, ids)
+        find = engine.by_document.find if self.max_passage else engine.find
+        _check_found(ids, find(ids) >= 0, self.searcher.index_dir)
         only: dict[str, list[str]] = {}
         for query, docid in zip(queries, ids, strict=True):
             only.setdefault(query, []).append(docid)
         depth = max(map(len, only.values()), default=1)
-        found = self._search({query: query for query in only}, depth, only)
+        filters = {query: own if self.max_passage else PassageIds(own) for query, own in only.items()}
+        found = self._search({query: query for query in only}, depth, filters)
         scores = {query: dict(own) for query, own in found.items()}
         column = np.array([scores[query].get(docid, 0.0) for query, docid in zip(queries, ids, strict=True)])
         ranked = pyterrier.model.add_ranks(hits.assign(score=column))
         return ranked.sort_values(["qid", "rank"], ignore_index=True)
-
-
-_SCORING = "k1", "b", "lambda_", "gamma"
 
 
 class TextLoader(pyterrier.Transformer):
@@ -124,6 +143,10 @@ class Indexer(pyterrier.Indexer):
     def index(self, iter: Iterable[Mapping[str, Any]], **options: Any) -> Indexer:
         own_process.build_index(records_in(iter), self._table, self._index, self._options | options)
         return self
+
+    def index_inputs(self) -> list[list[str]]:
+        named = self._options.get("text_column") or "text"
+        return [[str(self._options["id_column"]), *([named] if isinstance(named, str) else map(str, named))]]
 
     def retriever(self, **options: Any) -> Retriever:
         return Retriever(self._index, **options)

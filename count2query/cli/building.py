@@ -30,7 +30,7 @@ def add_commands(commands: Any) -> None:
     add_training(parser.add_argument)
     _add_job(parser, "collection, or the pairs if there is none")
 
-    flags.command(commands, "verify", verify).add_argument("table", metavar="TABLE", help=_TABLE)
+    flags.command(commands, "verify", verify).add_argument("table", metavar="TABLE_OR_INDEX", help=_TABLE)
 
     parser = flags.command(commands, "expand", expand)
     _add_expansion(parser, required=True)
@@ -44,8 +44,9 @@ def add_commands(commands: Any) -> None:
     parser.add_argument("--append", action="store_true", help="add to an existing index")
     replace_help = "with --append: replace the passages whose ids are already there"
     parser.add_argument("--replace", dest="replace_existing", action="store_true", help=replace_help)
-    parser.add_argument("--store-raw", action="store_true", help="keep each whole record as JSON, and its text")
-    words_help = "cut each document into passages of so many words, with ids such as d7#0"
+    raw_help = "keep each whole record as JSON, and its text"
+    parser.add_argument("--store-raw", action=argparse.BooleanOptionalAction, help=raw_help)
+    words_help = "cut each document into passages of so many words, with ids such as d7#0; 0 cuts none"
     parser.add_argument("--passage-words", type=int, metavar="N", help=words_help)
     parser.add_argument("--passage-overlap", type=int, metavar="N", help="words that neighbours share (default: half)")
     _add_job(parser)
@@ -70,7 +71,7 @@ def add_training(add_flag: Callable[..., object]) -> None:
 
 def _add_expansion(parser: argparse.ArgumentParser, required: bool) -> None:
     parser.add_argument(
-        "--collection", metavar="C", required=required, help=f"the passages: {flags.SOURCE}; or a Pyserini index"
+        "--collection", metavar="C", required=required, help=f"the passages: {flags.SOURCE}; or an index"
     )
     parser.add_argument("--table", metavar="TABLE", help=f"{_TABLE} (default: learn one from the collection)")
     parser.add_argument("--language", metavar="CODE", help="such as de or tr (default: the table's, or else en)")
@@ -94,10 +95,11 @@ def train(**options: Any) -> None:
 
 
 def verify(table: str) -> None:
-    """Check a table against its test vectors."""
+    """Check a table against its test vectors, or every file of an index."""
     result = count2query.verify(table)
     found = f"{result.examples} test vectors, {len(result.mismatches)} mismatches"
-    say(f"{table}: {found} ({result.analyzer} analyzer)")
+    files = f"{result.index_files:,} files are whole; its table has " if result.index_files else ""
+    say(f"{table}: {files}{found} ({result.analyzer} analyzer)")
     for line in result.mismatches:
         say(line)
     if result.restemmed:

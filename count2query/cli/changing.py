@@ -11,7 +11,9 @@ from expander.errors import counted
 def add_commands(commands: Any) -> None:
     parser = flags.command(commands, "delete", delete)
     parser.add_argument("--index", metavar="DIR", required=True)
-    parser.add_argument("--ids", metavar="FILE", required=True, help="an id on each line; or -")
+    parser.add_argument("--ids", metavar="FILE", help="an id on each line; or -")
+    purge_help = "also erase from the disk all that is left of deleted and replaced passages"
+    parser.add_argument("--purge", action="store_true", help=purge_help)
     parser.add_argument("--ignore-missing", action="store_true", help="pass over ids that the index does not hold")
     flags.any_file(parser)
 
@@ -20,7 +22,8 @@ def add_commands(commands: Any) -> None:
 
 def delete(**options: Any) -> None:
     """Take passages out of an index."""
-    say(f"{options['index']}: deleted {counted(count2query.delete(**options), 'passage')}")
+    deleted = counted(count2query.delete(**options), "passage")
+    say(f"{options['index']}: deleted {deleted}{', and purged' if options['purge'] else ''}")
 
 
 def upgrade(index: str) -> None:

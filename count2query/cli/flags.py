@@ -36,10 +36,11 @@ def reading(parser: argparse.ArgumentParser, of: str) -> None:
         "--header", action=argparse.BooleanOptionalAction, help="whether its first row names the columns"
     )
     group.add_argument("--id-column", metavar="NAME", help="the column with the ids, by name or by number from 1")
-    text_help = "the column with the text; give it again to join several"
+    text_help = "the column with the text, or a field in one, as in payload.text; give it again to join several"
     group.add_argument("--text-column", metavar="NAME", action="append", help=text_help)
     if of != "topics":
         group.add_argument("--no-title", action="store_true", help="do not put the title column before the text")
+        group.add_argument("--html", action="store_true", help="the text is HTML: leave out its tags and scripts")
     group.add_argument("--keep-first", action="store_true", help="of records with the same id, use only the first")
     any_file(parser)
 
@@ -54,7 +55,8 @@ def label_column(parser: argparse.ArgumentParser) -> None:
 
 def expansion(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--m", type=int, metavar="N", help="new terms for each passage, at most (default: the table's)")
-    parser.add_argument("--store-text", action="store_true", help="keep each passage's text, to show or rerank it")
+    store_help = "keep each passage's text, to show or rerank it"
+    parser.add_argument("--store-text", action=argparse.BooleanOptionalAction, help=store_help)
 
 
 def scoring(parser: argparse.ArgumentParser) -> None:

@@ -37,7 +37,7 @@ class Parser(argparse.ArgumentParser):
 
 class _EscapingFormatter(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
-        return escaped(record.getMessage())
+        return escaped(vars(record)["with_flags"])
 
 
 def make_parser() -> Parser:
@@ -83,7 +83,7 @@ def guarded(work: Callable[[], object]) -> int:
         work()
         sys.stdout.flush()
     except InputError as error:
-        return _fail(str(error))
+        return _fail(error.with_flags)
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains again at exit
         return 141

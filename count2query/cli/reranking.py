@@ -16,7 +16,7 @@ def add_commands(commands: Any) -> None:
     parser.add_argument("--output", metavar="RUN", required=True, help="a file, or -")
     parser.add_argument("--model", metavar="NAME", default=DEFAULT_MODEL, help="default: %(default)s")
     parser.add_argument("--layout", choices=["bm25cat", "plain"], help="only for a model that does not record it")
-    precision_help = "auto is bfloat16 on a GPU, and full on a CPU; int8 is twice as fast there"
+    precision_help = "auto is bfloat16 on a GPU, and full on a CPU; int8 runs on the CPU, twice as fast"
     parser.add_argument("--precision", choices=["auto", "full", "int8"], default="auto", help=precision_help)
     flags.output_format(parser)
 
@@ -48,6 +48,7 @@ def _add_inputs(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--collection", metavar="C", help="the passages, if the index does not store their text")
     depth_help = "hits of the run for each topic (default: 100)"
     parser.add_argument("--depth", type=int, metavar="N", default=argparse.SUPPRESS, help=depth_help)
+    parser.add_argument("--device", metavar="NAME", help="cpu, cuda, cuda:1 or mps (default: a GPU if there is one)")
     flags.query_column(parser)
     parser.add_argument("--bm25-index", metavar="DIR", help="where to keep the stock index (default: DIR.stock-bm25)")
     flags.reading(parser, "collection")

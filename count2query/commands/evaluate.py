@@ -7,12 +7,12 @@ from typing import Any
 
 import orjson
 
-from count2query.inputs import datasets, labels
+from count2query.inputs import labels
 from count2query.inputs.options import ReadOptions
 from count2query.inputs.runs import read_run
 from count2query.inputs.schemas import QRELS, RUN
 from count2query.inputs.sources import Input, Source
-from count2query.measures import comparison, tables
+from count2query.measures import comparison, conventions, tables
 from count2query.measures.names import counts_relevant, parse_measures
 from count2query.measures.scores import DEFAULT_MEASURES, Judge
 from count2query.output import file_kinds, publishing
@@ -98,8 +98,8 @@ def compare(
 
 
 def _judge(judgments: Input, measures: Sequence[str] | None, min_grade: int | None) -> Judge:
-    own_grade = datasets.min_grade(judgments.name, judgments.dataset) or 1
-    official = datasets.official_measures(judgments.dataset)
+    own_grade = conventions.min_grade(judgments.name, judgments.dataset) or 1
+    official = conventions.usual_measures(judgments.name, judgments.dataset)
     names = measures or official or DEFAULT_MEASURES
     undecided = [str(measure) for name in names for measure in parse_measures(name) if counts_relevant(measure)]
     if min_grade is not None:

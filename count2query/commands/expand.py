@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from count2query.commands.preparing import prepare_expansion
+from count2query.commands.rebuilding import SourceIndex
 from count2query.execution.parts import Part
 from count2query.execution.starting import start_workers
 from count2query.inputs.options import ReadKeywords, ReadOptions
@@ -35,7 +36,7 @@ def expand(
     *,
     language: str | None = None,
     m: int | None = None,
-    store_text: bool = False,
+    store_text: bool | None = None,
     overwrite: bool = False,
     threads: int | None = None,
     scheduler: Any = None,
@@ -48,12 +49,13 @@ def expand(
     if output is None:
         raise InputError("give --output")
     files = ReadOptions(**reading)
-    passages = files.main(collection, COLLECTION)
+    passages, source = files.main(collection, COLLECTION), SourceIndex.of(collection)
+    store_text = bool(source) if store_text is None else store_text  # an index that is a collection stores its text
     files.refuse_unused()
     with publishing.folder(output, SHARDS, overwrite) as workspace, start_workers(threads, scheduler) as workers:
         staged = ShardFolder(workspace.staged)
         job, passages = prepare_expansion(
-            passages, table, language, m, store_text, staged.table, workers, workspace.parts
+            passages, source, table, language, m, store_text, staged.table, workers, workspace.parts
         )
         finished, totals = job.run(_expand_part, passages, workers, workspace.parts)
         shards: list[Shard] = []

@@ -3,13 +3,13 @@
 from collections import Counter
 from typing import NamedTuple
 
+from count2query.filters import stored_ids
 from count2query.searcher import Searcher
 from expander.bm25 import K1, B
 from expander.errors import InputError
 from expander.methods.method import Method
 from expander.paths import Location
 from expander.tables.table import Table
-from lucene_fields.passage_ids import passage_id
 from lucene_fields.reader import BODY, EXP, IndexReader
 
 
@@ -32,14 +32,18 @@ def explain(
     """The shares add up to the score. Voters come from the index's copy of the table, if it is still there."""
     with Searcher(index, k1=k1, b=b, lambda_=lambda_, gamma=gamma) as searcher:
         reader, table = searcher.snapshot.reader, searcher.folder.table
-        [number] = reader.find([doc])
+        [stored] = stored_ids(searcher.snapshot, [doc])
+        [number] = reader.find([stored])
         if number < 0:
-            is_cut = reader.find([first := passage_id(doc, 0)])[0] >= 0
-            cure = f"give one of its passages, such as {first!r}" if is_cut else "check the id"
+            passages = searcher.snapshot.engine.passages_of([stored])[stored]
+            cure = f"give one of its passages, such as {passages[0]!r}" if passages else "check the id"
             raise InputError(f"{searcher.index_dir}: has no passage {doc!r}; {cure}")
         method = Table.load(table).method if table.is_dir() else None
         shares = []
         for term, repeats in Counter(searcher.analyzer.terms(query)).items():
+            if term in searcher.snapshot.hidden_terms:  # as for a word that the index never knew
+                shares.append(TermShare(term, repeats, 0, 0, 0.0, 0.0, []))
+                continue
             [tf], [byte] = (reader.frequencies(field, [term], number) for field in (BODY, EXP))
             body, exp = reader.field_scores(term, repeats, searcher.scoring, number)
             voters = _voters(term, method, reader, number) if method and byte else []

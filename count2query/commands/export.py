@@ -1,5 +1,6 @@
 """The final score of each term in each passage, as Anserini's impact vectors."""
 
+from collections.abc import Set
 from itertools import pairwise
 from pathlib import Path
 from typing import Unpack
@@ -52,13 +53,15 @@ def export(
         publishing.folder(output, EXPORT, overwrite) as workspace,
         progress("passages", searcher.num_docs, "") as bar,
     ):
+        searcher.folder.check_files(searcher.manifest, check_all=True)
         vectors = workspace.staged / "vectors"
         vectors.mkdir()
         index_files, parameters = searcher.snapshot.engine.index, searcher.snapshot.engine.parameters(searcher.scoring)
         for file, header in enumerate(index_files.files):
             documents = unpacking.read_documents(index_files, range(file, file + 1))
             scores = unpacking.score_entries(index_files, file, documents, parameters)
-            _write_vectors(documents, np.rint(scores * steps).astype(np.int64), vectors / f"impacts-{file:05}.jsonl")
+            impacts, path = np.rint(scores * steps).astype(np.int64), vectors / f"impacts-{file:05}.jsonl"
+            _write_vectors(documents, impacts, searcher.snapshot.hidden_terms, path)
             bar.update(int(header["documents"]))
         if queries:
             analysed = {qid: " ".join(searcher.analyzer.terms(text)) for qid, text in queries.items()}
@@ -68,11 +71,12 @@ def export(
     return searcher.num_docs
 
 
-def _write_vectors(documents: SegmentDocuments, impacts: Array, path: Path) -> None:
+def _write_vectors(documents: SegmentDocuments, impacts: Array, hidden_terms: Set[str], path: Path) -> None:
     """There is an impact for each of the documents' entries."""
     terms, term_of_entry = np.array(unpack(documents.terms), object), documents.entries.values >> CODE_BITS
-    is_digest = np.array([term.startswith(" ") for term in terms])  # of a long term, which no other engine knows
-    is_kept = (impacts > 0) & ~is_digest[term_of_entry]
+    # A space starts the digest of a long term, which no other engine knows.
+    is_left_out = np.array([term.startswith(" ") or term in hidden_terms for term in terms])
+    is_kept = (impacts > 0) & ~is_left_out[term_of_entry]
     spelled, impacts = terms[term_of_entry[is_kept]], impacts[is_kept]
     offsets = offsets_of(is_kept)[documents.entries.offsets].tolist()
     with path.open("wb") as out:

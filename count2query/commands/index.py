@@ -6,6 +6,7 @@ from itertools import chain
 from typing import Any, Unpack
 
 from count2query.commands.preparing import prepare_expansion
+from count2query.commands.rebuilding import SourceIndex
 from count2query.execution.starting import start_workers
 from count2query.inputs.options import ReadKeywords, ReadOptions
 from count2query.inputs.schemas import COLLECTION, Schema
@@ -13,7 +14,7 @@ from count2query.inputs.sources import Source
 from count2query.output import publishing
 from count2query.output.locations import FolderKind
 from count2query.passes import indexing, replacing
-from count2query.passes.expansion import TABLE_COPY_PATTERN
+from count2query.passes.expansion import TABLE_COPY_PATTERN, no_word_error
 from expander.errors import InputError, check_count, counted
 from expander.manifest import INDEX_MANIFEST, Totals
 from expander.paths import Location, user_path
@@ -36,8 +37,8 @@ def build_index(
     input: Location | None = None,
     language: str | None = None,
     m: int | None = None,
-    store_text: bool = False,
-    store_raw: bool = False,
+    store_text: bool | None = None,
+    store_raw: bool | None = None,
     passage_words: int | None = None,
     passage_overlap: int | None = None,
     overwrite: bool = False,
@@ -49,8 +50,9 @@ def build_index(
 ) -> Totals:
     """Expand and index `collection` with `table`, or index the `input` folder that `expand` wrote.
 
-    With no `table`, one is learned from the collection. With `append`, the index's own table and settings are the
-    defaults. With `passage_words`, each document is cut into passages. Returns the totals of the new passages.
+    With no `table`, one is learned from the collection. With `passage_words`, each document is cut into passages.
+    The index that is appended to, or else one of ours that is the collection, gives the defaults for the settings.
+    Returns the totals of the new passages.
     """
     if index is None:
         raise InputError("give the index's folder as index=; the second argument is a table")
@@ -58,7 +60,7 @@ def build_index(
         raise InputError("give either --collection or --input")
     if input is not None and (store_raw or passage_words is not None or passage_overlap is not None):
         raise InputError("--input holds no whole records or documents; give --collection")
-    if input is not None and (store_text or table is not None or m is not None):
+    if input is not None and (store_text is not None or table is not None or m is not None):
         raise InputError("--input is already expanded; give the table and the other settings to `expand`")
     if (append and overwrite) or (replace_existing and not append):
         raise InputError("give --overwrite, --append, or --append with --replace")
@@ -68,27 +70,36 @@ def build_index(
         publishing.folder(index, INDEX, overwrite or append) as workspace,
         start_workers(threads, scheduler) as workers,
     ):
-        staged = IndexFolder(workspace.staged)
-        if base:
-            own = base.read_manifest().settings
-            table, m = base.table if table is None else table, own.m if m is None else m
-            store_text, store_raw = store_text or own.store_text, store_raw or own.store_raw
+        staged, source = IndexFolder(workspace.staged), SourceIndex.of(collection)
+        own = base.read_manifest().settings if base else source.settings if source else None
+        if own:
+            store_raw = own.store_raw and store_text is not False if store_raw is None else store_raw
+            store_text = own.store_text if store_text is None else store_text
             if own.passage_words and passage_words in (None, own.passage_words):
                 passage_words = own.passage_words
                 passage_overlap = own.passage_overlap if passage_overlap is None else passage_overlap
-        files, schema = ReadOptions(**reading), _schema(store_raw, passage_words, passage_overlap)
+        if base and own:
+            table, m = base.table if table is None else table, own.m if m is None else m
+        files, schema = ReadOptions(**reading), _schema(bool(store_raw), passage_words, passage_overlap)
+        if source and source.settings.passage_words and source.settings.store_text:
+            if (source.settings.passage_words, source.settings.passage_overlap) == schema.cutting:
+                schema = replace(schema, is_cut=True)
+            else:
+                collection = source.whole_documents()
         passages = None if collection is None else files.main(collection, schema)
         files.refuse_unused()
         segments.prepare()
         if passages is not None:
             job, passages = prepare_expansion(
-                passages, table, language, m, store_text, staged.table, workers, workspace.parts
+                passages, source, table, language, m, bool(store_text), staged.table, workers, workspace.parts
             )
             new, new_ids = indexing.index_collection(passages, job, base, workers, workspace.parts)
         elif input is not None:
             shards = ShardFolder(user_path(input))
             new, new_ids = indexing.index_shards(shards, language, staged.table, base, workers, workspace.parts)
         replaced = replacing.replaced_passages(base, new_ids, replace_existing) if base else {}
+        if passages is not None and not new.totals.documents and not replaced:
+            raise no_word_error(passages.name)
         staged.write(new, base, list(chain.from_iterable(replaced.values())))
         if replaced:
             log.info("%s: the old text of %s is replaced", index, counted(len(replaced), "id"))
@@ -98,12 +109,13 @@ def build_index(
 
 
 def _schema(store_raw: bool, words: int | None, overlap: int | None) -> Schema:
-    if words is None:
+    if words is None or words == 0:
         if overlap is not None:
             raise InputError("--passage-overlap needs --passage-words")
         return replace(COLLECTION, keeps_records=store_raw)
     if store_raw:
-        raise InputError("--store-raw would keep a whole document with each of its passages; give --store-text")
+        problem = "--store-raw would keep a whole document with each of its passages"
+        raise InputError(f"{problem}; give --store-text and --no-store-raw")
     words = check_count("--passage-words", words)
     # With more, each word would be indexed over ten times.
     overlap = check_count("--passage-overlap", words // 2 if overlap is None else overlap, 0, 9 * words // 10)

@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 
 from expander.analysis import registry as analyzers
 from expander.errors import InputError
-from expander.methods.method import WeightedTerms
+from expander.manifest import INDEX_MANIFEST
+from expander.methods.method import ERASED, WeightedTerms
 from expander.paths import Location, user_path
 from expander.tables.table import Table
 from lucene_fields.index import IndexFolder
@@ -28,26 +29,33 @@ def inspect(
     *, table: Location | None = None, index: Location | None = None, word: str | None = None, text: str | None = None
 ) -> Inspection:
     """The settings of a `table` or an `index`; or what a `word` votes for there, and how a `text` is expanded."""
-    wants_facts, m = word is None and text is None, None
-    if index is not None and table is None:
-        folder = IndexFolder(user_path(index))
-        if wants_facts:
-            return Inspection(_index_facts(folder))
-        table, m = folder.table, folder.read_manifest().settings.m
-    elif index is not None or table is None:
+    if (table is None) == (index is None):
         raise InputError("give --table or --index")
+    wants_facts = word is None and text is None
+    if index is not None and wants_facts:
+        return Inspection(_index_facts(IndexFolder(user_path(index))))
+    owner = user_path(index) if index is not None else user_path(table or "").resolve().parent
+    if table is not None and (wants_facts or not (owner / INDEX_MANIFEST).is_file()):
+        loaded, m = Table.load(table), None
+    else:  # an index's own copy does not show the words of the passages that were deleted there
+        snapshot = IndexFolder(owner).open()
+        loaded, m = IndexFolder(owner).shown_table(snapshot), snapshot.manifest.settings.m
 
-    loaded = Table.load(table)
     found = Inspection(_table_facts(loaded) if wants_facts else {})
     if word is not None:
         votes, neighbours = loaded.method.votes, loaded.method.neighbours
-        found.votes = {term: votes.cast_by(term) + neighbours.cast_by(term) for term in loaded.analyzer.terms(word)}
+        for term in loaded.analyzer.terms(word):
+            found.votes[term] = _named(votes.cast_by(term) + neighbours.cast_by(term))
         if not found.votes:
             raise InputError(f"{word!r} gives no term; give a word")
     if text is not None:
-        own = set(loaded.analyzer.terms(text))
-        found.expansions = [ExpansionTerm(term, weight, term not in own) for term, weight in loaded.expand(text, m)]
+        own, expansions = set(loaded.analyzer.terms(text)), _named(loaded.expand(text, m))
+        found.expansions = [ExpansionTerm(term, weight, term not in own) for term, weight in expansions]
     return found
+
+
+def _named(terms: WeightedTerms) -> WeightedTerms:
+    return [(term, weight) for term, weight in terms if not term.startswith(ERASED)]
 
 
 def _table_facts(table: Table) -> dict[str, Any]:

@@ -38,6 +38,7 @@ def rerank(
     model: Location = DEFAULT_MODEL,
     layout: str | None = None,
     precision: str = "auto",
+    device: str | None = None,
     output_format: str = "trec",
     tag: str | None = None,
     collection: Source | None = None,
@@ -68,7 +69,7 @@ def rerank(
         own_passages = passages.of_documents(chain.from_iterable(top.values()))
         candidates = {qid: [passage for docid in ids for passage in own_passages[docid]] for qid, ids in top.items()}
         shortlist = Shortlist.of(asked, candidates, passages, first_stage.name)
-        reranker = Reranker(model, layout=layout, precision=precision)
+        reranker = Reranker(model, layout=layout, precision=precision, device=device)
         if bm25_index is not None and not reranker.layout.with_score:
             raise InputError(f"{model}: reads no BM25 score; leave out --bm25-index")
         starts = offsets_of([len(own_passages[docid]) for ids in top.values() for docid in ids])[:-1]

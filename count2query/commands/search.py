@@ -2,7 +2,7 @@
 
 import os
 from dataclasses import dataclass
-from itertools import batched
+from itertools import batched, chain
 from pathlib import Path
 from typing import NamedTuple, Unpack
 
@@ -20,7 +20,7 @@ from count2query.output.runs import RunFormat
 from count2query.searcher import Searcher
 from expander.analysis.suitability import check_language
 from expander.bm25 import K1, B
-from expander.errors import InputError, check_count
+from expander.errors import InputError, check_count, refuse_float_ids
 from expander.paths import Location
 from lucene_fields.hits import Hits
 from lucene_fields.passage_ids import DELIMITER
@@ -88,6 +88,8 @@ def search(
         output = f"run.{'-' if topics == '-' else Path(source.name).name}.bm25.txt"
 
     with Searcher(index, k1=k1, b=b, lambda_=lambda_, gamma=gamma) as searcher:
+        if exclusions and excluded:
+            _refuse_float_ids(excluded, exclusions.name, searcher)
         check_language(searcher.analyzer, language, index)
         settings = searcher.manifest.settings
         ids_are_ours = bool(settings.passage_words) and max_passage_delimiter is None
@@ -128,10 +130,16 @@ def search(
 
 def _excluded(source: Input, queries: dict[str, str]) -> dict[str, list[str]]:
     excluded = labels.read_exclusions(source)
+    refuse_float_ids(excluded, queries.__contains__, source.name)
     if excluded and excluded.keys().isdisjoint(queries):
         problem = f"none of its topics, such as {next(iter(excluded))!r}, is among the topics given"
         raise InputError(f"{source.name}: {problem}; give a topic's id and then a passage's on each line")
     return excluded
+
+
+def _refuse_float_ids(excluded: dict[str, list[str]], name: str, searcher: Searcher) -> None:
+    ids = chain.from_iterable(excluded.values())
+    refuse_float_ids(ids, lambda docid: len(searcher.snapshot.numbers_of([docid])) > 0, name)
 
 
 @dataclass(frozen=True)
@@ -155,7 +163,7 @@ class _Ranking:
     ) -> dict[str, Hits]:
         exclude = excluded and {qid: excluded[qid] for qid in queries if qid in excluded}
         if not self.ids_are_ours:
-            found = searcher.batch_search(queries, None, self.hits, threads, exclude=exclude)
+            found = searcher.batch_search(queries, None, self.hits + self.remove_query, threads, exclude=exclude)
             return {qid: self._trimmed(qid, hits) for qid, hits in found.items()}
         if self.remove_query:
             exclude = {qid: [qid, *(excluded or {}).get(qid, [])] for qid in queries}
@@ -163,8 +171,11 @@ class _Ranking:
         return searcher.batch_search(queries, None, depth, threads, exclude=exclude, max_passage=self.max_passage)
 
     def _trimmed(self, qid: str, hits: Hits) -> Hits:
+        """With `remove_query`, there is one hit to spare."""
         if self.remove_query:
-            hits = hits[np.array([docid != qid for docid in hits.docids], bool)]
+            ids = map(self._document_of, hits.docids) if self.max_passage else hits.docids
+            is_kept = [qid not in pair for pair in zip(ids, hits.docids, strict=True)]
+            hits = hits[np.flatnonzero(is_kept)[: self.hits]]
         return documents_among(hits, self._document_of, self.max_passage_hits) if self.max_passage else hits
 
     def _document_of(self, docid: str) -> str:

@@ -2,6 +2,7 @@
 
 from typing import Any, Unpack
 
+from count2query.commands.rebuilding import SourceIndex
 from count2query.execution.starting import start_workers
 from count2query.inputs.options import ReadKeywords, ReadOptions
 from count2query.inputs.schemas import COLLECTION, PAIRS, QRELS, TRAINING_QUERIES
@@ -86,9 +87,10 @@ def train(
     else:
         raise InputError("give --collection, alone or with --queries and --qrels; or --dataset; or --pairs")
     files.refuse_unused()
+    source = SourceIndex.of(collection) if analyzer is None and tokenizer is None else None
     if analyzer is None:
         analyzer = "stem" if method == "counts" and language is None else "unicode"  # `stem` is the published recipe's
-    rules = analyzers.make(analyzer, language=language, tokenizer=tokenizer)
+    rules = source.analyzer(language) if source else analyzers.make(analyzer, language=language, tokenizer=tokenizer)
 
     with (
         publishing.folder(output, TABLE, overwrite) as workspace,

@@ -34,6 +34,7 @@ def train_reranker(
     depth: int | None = None,
     model: str = layout.DEFAULT_STUDENT,
     no_score: bool = False,
+    device: str | None = None,
     batch_size: int = 32,
     learning_rate: float = 7e-6,
     epochs: int = 1,
@@ -69,8 +70,8 @@ def train_reranker(
             shortlist, targets = teaching.from_scores(scored, asked, passages, scores.name, max_pairs)
         elif teacher and hits:
             ranking = ranking_of(read_run(hits), depth)
-            shortlist, targets = teaching.from_model(teacher, ranking, asked, passages, hits.name, max_pairs)
+            shortlist, targets = teaching.from_model(teacher, ranking, asked, passages, hits.name, max_pairs, device)
         shape = layout.TWIN if no_score else layout.BM25CAT
-        errors = distil.distil(model, shape, shortlist.inputs(shape), targets, settings, workspace.staged)
+        errors = distil.distil(model, shape, shortlist.inputs(shape), targets, settings, workspace.staged, device)
     tenth = len(errors) // 10 + 1
     return TrainedReranker(len(targets), float(np.mean(errors[:tenth])), float(np.mean(errors[-tenth:])))

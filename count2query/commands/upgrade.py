@@ -12,6 +12,6 @@ def upgrade(index: Location) -> bool:
     if base.read_manifest().format_version == FORMAT_VERSION:
         return False
     with publishing.folder(index, INDEX, overwrite=True) as workspace:
-        base.check_files(base.read_manifest())
+        base.check_files(base.read_manifest(), check_all=True)
         IndexFolder(workspace.staged).write_without(base, ())
     return True

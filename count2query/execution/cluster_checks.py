@@ -7,7 +7,7 @@ from tempfile import NamedTemporaryFile
 from typing import NamedTuple
 
 from count2query.execution.workers import WorkerNeeds
-from expander.errors import InputError
+from expander.errors import InputError, first_line
 from lucene_fields.runtime import jvm
 
 
@@ -40,7 +40,7 @@ def problem(needs: WorkerNeeds, client: Installation) -> str | None:
     try:
         worker = Installation.here(needs)
     except InputError as error:  # such as having no JDK
-        return str(error)
+        return first_line(error)
     if worker.release != client.release:
         return f"has count2query {worker.release}; install {client.release} there"
     if worker.probe_terms != client.probe_terms:

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 
-from count2query.inputs import cutting, formats, sources
+from count2query import cutting
+from count2query.inputs import formats, sources
 from count2query.inputs.formats import FileSpan
 from count2query.inputs.rows import Rows
 from count2query.inputs.schemas import Schema
@@ -32,8 +33,8 @@ class Part:
 
     def read(self) -> Iterator[Rows]:
         for rows in chain(self.rows, *(formats.read(span, self.schema) for span in self.spans)):
-            words, overlap = self.schema.passage_words, self.schema.passage_overlap
-            yield from (cutting.cut(rows, words, overlap) if words else rows).in_pieces()
+            words, overlap = self.schema.cutting
+            yield from (cutting.cut(rows, words, overlap) if words and not self.schema.is_cut else rows).in_pieces()
 
     def fingerprint(self) -> str:
         """Differs whenever the content may."""

@@ -1,25 +1,26 @@
 """Which column is which. Every reader hands its columns to `to_rows`, so these rules hold for every format."""
 
 import json
+import math
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from decimal import Decimal
 from numbers import Integral
 from typing import Any
 
 from count2query.inputs.grades import could_be_labels
-from count2query.inputs.rows import Origin, Rows, escape_id
+from count2query.inputs.nested import follow, items_of, paths_with_text, spread
+from count2query.inputs.rows import HOLDS_HTML, Origin, Rows, escape_id
 from count2query.inputs.schemas import POSITIVES, Schema, plain_name
 from expander.errors import InputError
 
 NO_COLUMN = "none"  # as the name of an optional column: the file has none
 _NUMERIC_ROLES = ("count", "grade", "rank", "score", "rank or score", "other score")
-_SAMPLE_ROWS = 50
-# Two words, or a script that is written without spaces.
-_is_text = re.compile(r"[^\W\d]\S*\s+\S*[^\W\d]|[\u0e00-\u0eff\u3040-\u9fff]{4}").search
+_has_html = re.compile(r"</[a-z][a-z0-9]*>|<br ?/?>|&(?:[a-z]{2,8}|#\d{2,5});", re.IGNORECASE).search
 
 type ColumnReader = Callable[[int], Sequence[Any]]
+type Columns = dict[int, Sequence[Any]]
 
 
 @dataclass(frozen=True)
@@ -27,66 +28,91 @@ class ColumnChoice:
     """The roles of a file's columns. Only the text may have several columns, which are joined."""
 
     schema: Schema
-    names: Sequence[str]
+    names: Sequence[str]  # the file's own, and then the paths into them that the user has named
+    width: int  # how many are its own
     by_role: Mapping[str, Sequence[int]]
 
     @classmethod
     def of(cls, names: Sequence[str], schema: Schema) -> ColumnChoice:
         """The error has no place yet."""
+        paths = [path for own in schema.named.values() for path in own if path.partition(".")[0] in names]
+        width, names = len(names), [*names, *(path for path in dict.fromkeys(paths) if path not in names)]
         by_role = {role: _named_columns(role, names, schema) for role in schema.named}
         taken = {column for columns in by_role.values() for column in columns}
         for role in schema.roles:
             if role not in by_role:
                 by_role[role] = _known_column(role, names, taken, schema)
-        return cls(schema, names, {role: columns for role, columns in by_role.items() if columns})
+        return cls(schema, names, width, {role: columns for role, columns in by_role.items() if columns})
 
     def to_rows(self, origin: Origin, lines: Sequence[int], read_column: ColumnReader) -> Rows:
         """`read_column` gives a column's values by its index. They may be of any type."""
         used = {column for columns in self.by_role.values() for column in columns}
         unused = {}
         if self.schema.free_text:
-            unused = {name: read_column(i) for i, name in enumerate(self.names) if i not in used}
+            unused = {name: read_column(i) for i, name in enumerate(self.names[: self.width]) if i not in used}
         if self.schema.kind == "pairs" and "grade" not in self.schema.named:
             self._refuse_unknown_labels(unused, origin, lines)
 
-        values = {column: read_column(column) for column in used}
-        if self._may_hold_lists():
-            self._refuse_unlabelled_lists(values, origin, lines)
-            lines, values = _one_row_for_each_item(self.by_role["text"][0], lines, values, origin)
+        values = {column: self._values(column, read_column, origin, lines) for column in used}
+        if self.schema.kind == "pairs" and set(map(type, values[self.by_role["text"][0]])) != {str}:
+            lines, values = self._one_row_for_each_passage(values, origin, lines)
         columns = {}
         for role, indices in self.by_role.items():
-            parts = [_as_strings(values[column], role, origin, lines, self.schema) for column in indices]
+            parts = [self._as_strings(column, values[column], role, origin, lines) for column in indices]
             columns[role] = parts[0] if len(parts) == 1 else list(map(_joined, *parts, strict=True))
+        if self.schema.html:
+            columns |= {role: list(map(_text_of_html, columns[role])) for role in ("title", "text") if role in columns}
         if "title" in columns:
             is_contents = plain_name(self.names[self.by_role["text"][0]]) == "contents"
-            columns["text"] = list(
-                map(_joined_once if is_contents else _joined, columns.pop("title"), columns["text"], strict=True)
-            )
+            join = _joined_once if is_contents else _joined
+            columns["text"] = list(map(join, columns.pop("title"), columns["text"], strict=True))
         if self.schema.keeps_records and "record" not in columns:
-            everything = zip(*map(read_column, range(len(self.names))), strict=True)
-            columns["record"] = [as_json(dict(zip(self.names, row, strict=True))) for row in everything]
+            everything = zip(*map(read_column, range(self.width)), strict=True)
+            columns["record"] = [as_json(dict(zip(self.names, row, strict=False))) for row in everything]
         if self.schema.escape_ids:
             columns |= {role: list(map(escape_id, columns[role])) for role in self.schema.id_roles if role in columns}
-        return Rows(origin, lines, columns, tuple(name for name, column in unused.items() if _holds_text(column)))
+        with_text = (path for name, column in unused.items() for path in paths_with_text(name, column))
+        notes = [path for path in with_text if path not in self.names[self.width :]]
+        if "html" in self.schema.flags and not self.schema.html and any(map(_has_html, columns["text"][:20])):
+            notes.append(HOLDS_HTML)
+        return Rows(origin, lines, columns, tuple(notes))
 
-    def _may_hold_lists(self) -> bool:
-        return self.schema.kind == "pairs" and ("text" in self.schema.named or self._names_positives())
+    def _values(self, column: int, read_column: ColumnReader, origin: Origin, lines: Sequence[int]) -> Sequence[Any]:
+        if column < self.width:
+            return read_column(column)
+        (outer, *keys), values = self.names[column].split("."), []
+        try:
+            for cell in read_column(self.names.index(outer)):
+                values.append(follow(cell, keys))
+        except KeyError, TypeError:
+            raise origin.error(lines[len(values)], f"has no {self.names[column]!r}; check the name") from None
+        return values
 
-    def _names_positives(self) -> bool:
-        return plain_name(self.names[self.by_role["text"][0]]) in map(plain_name, POSITIVES)
+    def _as_strings(self, column: int, values: Sequence[Any], role: str, origin: Origin, lines: Sequence[int]) -> Any:
+        if set(map(type, values)) == {str}:
+            return values
+        strings = [_as_string(value, role) for value in values]
+        if None not in strings:
+            return strings
+        row, wanted = strings.index(None), "a number" if role in _NUMERIC_ROLES else "a string"
+        inner = text_cure(self.schema, {self.names[column]: values[row:]}) if role == "text" else ""
+        cure = self.schema.offer("title", ", or give {}") if role == "title" else inner
+        raise origin.error(lines[row], f"the {role} is a {type(values[row]).__name__}; write it as {wanted}{cure}")
 
-    def _refuse_unlabelled_lists(
-        self, values: Mapping[int, Sequence[Any]], origin: Origin, lines: Sequence[int]
-    ) -> None:
-        if self._names_positives() or "grade" in self.schema.named:
-            return
-        column = self.by_role["text"][0]
-        for line, cell in zip(lines, values[column], strict=True):
-            if len(_items(cell)) > 1:
-                cure = self.schema.offer("grade", "name the list of their grades with {0}, or give {0} " + NO_COLUMN)
-                raise origin.error(
-                    line, f"the list {self.names[column]!r} may hold negatives too; {cure} if it does not"
-                )
+    def _one_row_for_each_passage(
+        self, values: Columns, origin: Origin, lines: Sequence[int]
+    ) -> tuple[Sequence[int], Columns]:
+        text = self.by_role["text"][0]
+        are_positives = plain_name(self.names[text]) in map(plain_name, POSITIVES)
+        counts = [len(items_of(cell)) for cell in values[text]]
+        if max(counts) > 1 and not are_positives and "grade" not in self.schema.named:
+            cure = self.schema.offer("grade", "name the list of their grades with {0}, or give {0} " + NO_COLUMN)
+            problem = f"the list {self.names[text]!r} may hold negatives too; {cure} if it does not"
+            raise origin.error(lines[counts.index(max(counts))], problem)
+        lines = spread(lines, counts)
+        values = {column: spread(cells, counts) for column, cells in values.items()}
+        values[text] = [_passage_text(item, origin, line) for item, line in zip(values[text], lines, strict=True)]
+        return lines, values
 
     def _refuse_unknown_labels(self, unused: Mapping[str, Sequence[Any]], origin: Origin, lines: Sequence[int]) -> None:
         """To pass over a column of labels would be to learn negatives as positives."""
@@ -137,65 +163,43 @@ def _listed(names: Sequence[str]) -> str:
     return ", ".join(repr(name[:30]) for name in names[:12]) or "its keys"
 
 
-def _one_row_for_each_item(
-    column: int, lines: Sequence[int], values: dict[int, Sequence[Any]], origin: Origin
-) -> tuple[Sequence[int], dict[int, Sequence[Any]]]:
+def _passage_text(item: Any, origin: Origin, line: int) -> Any:
     """An item is a text, or a record with a `text` and perhaps a `title`."""
-    if set(map(type, values[column])) == {str}:
-        return lines, values
-    rows, texts = [], []
-    for row, cell in enumerate(values[column]):
-        for place, item in enumerate(_items(cell)):
-            if isinstance(item, Mapping):
-                text, title = item.get("text", item.get("contents")), item.get("title") or ""
-                if not (isinstance(text, str) and isinstance(title, str)):
-                    raise origin.error(lines[row], "a passage is a record with no text; give it a string 'text'")
-                item = _joined(title, text)
-            rows.append((row, place))
-            texts.append(item)
-
-    def beside(cell: Any, row: int, place: int) -> Any:
-        """A list as long as that of the passages has a value for each. Any other value is for them all."""
-        items = _items(cell)
-        return items[place] if len(items) == len(_items(values[column][row])) else cell
-
-    others: dict[int, Sequence[Any]] = {
-        other: [beside(cells[row], row, place) for row, place in rows]
-        for other, cells in values.items()
-        if other != column
-    }
-    return [lines[row] for row, _ in rows], others | {column: texts}
+    if not isinstance(item, Mapping):
+        return item
+    text, title = item.get("text", item.get("contents")), item.get("title") or ""
+    if not (isinstance(text, str) and isinstance(title, str)):
+        raise origin.error(line, "a passage is a record with no text; give it a string 'text'")
+    return _joined(title, text)
 
 
-def _items(cell: Any) -> Sequence[Any]:
-    items = cell.tolist() if hasattr(cell, "tolist") else cell  # pandas holds a list as an array
-    return items if isinstance(items, list | tuple) else [items]
+def _as_string(value: Any, role: str) -> str | None:
+    """Whole numbers are spelled out. A fraction is no id, since its spelling is already lost. NaN is no value."""
+    if value is None or (isinstance(value, float) and math.isnan(value)):
+        return ""
+    if isinstance(value, str | Integral) and not isinstance(value, bool):
+        return str(value)
+    if role in _NUMERIC_ROLES and hasattr(value, "__float__") and not hasattr(value, "__len__"):
+        return repr(float(value))
+    is_sentences = role in ("text", "title") and all(isinstance(item, str | None) for item in items_of(value))
+    return _joined(*items_of(value)) if is_sentences else None
 
 
-def _as_strings(
-    values: Sequence[Any], role: str, origin: Origin, lines: Sequence[int], schema: Schema
-) -> Sequence[str]:
-    """Whole numbers are spelled out. A fraction is no id, since its spelling is already lost."""
-    if set(map(type, values)) == {str}:
-        return values
-    strings = []
-    for line, value in zip(lines, values, strict=True):
-        if value is None:
-            strings.append("")
-        elif isinstance(value, str | Integral) and not isinstance(value, bool):
-            strings.append(str(value))
-        elif role in _NUMERIC_ROLES and hasattr(value, "__float__") and not hasattr(value, "__len__"):
-            strings.append(repr(float(value)))
-        else:
-            wanted = "a number" if role in _NUMERIC_ROLES else "a string"
-            by_flag = schema.offer("title", ", or give {}") if role == "title" else ""
-            raise origin.error(line, f"the {role} is a {type(value).__name__}; write it as {wanted}{by_flag}")
-    return strings
+def text_cure(schema: Schema, columns: Mapping[str, Sequence[Any]]) -> str:
+    """For text that lies inside a column's records."""
+    paths = [path for name, column in columns.items() for path in paths_with_text(name, column) if path != name]
+    return f", or give {schema.flags['text']} {paths[0][:100]}" if paths and "text" in schema.flags else ""
+
+
+def _text_of_html(text: str) -> str:
+    from inscriptis import get_text
+
+    return " ".join(get_text(text).split()) if "<" in text or "&" in text else text
 
 
 def _plain_value(value: Any) -> Any:
     """For what JSON has no type for, such as an array or a date."""
-    return value.tolist() if hasattr(value, "tolist") else str(value)
+    return value.tolist() if hasattr(value, "tolist") else float(value) if isinstance(value, Decimal) else str(value)
 
 
 as_json = json.JSONEncoder(ensure_ascii=False, default=_plain_value).encode
@@ -210,9 +214,3 @@ def _joined_once(title: str, contents: str) -> str:
     start, title_words = contents.lstrip('" \n'), title.strip('" ')
     has_title = start.startswith(title_words) and not start[len(title_words) :][:1].isalnum()
     return contents if has_title else _joined(title, contents)
-
-
-def _holds_text(column: Sequence[Any]) -> bool:
-    """Single words count if they mostly differ, as titles do and categories do not."""
-    values = [value[:200] for value in islice(column, _SAMPLE_ROWS) if isinstance(value, str)]
-    return any(map(_is_text, values)) or len(set(filter(str.isalpha, values))) > max(len(values) // 2, 1)

@@ -35,11 +35,11 @@ class _Table:
                 return cls(ColumnChoice.of(header.header_names(sample, schema), schema), sample[0])
             return cls(ColumnChoice.of(positions.unnamed_columns(sample, schema, tabs_are_text), schema), None)
         except InputError as error:
-            raise InputError(f"{place}: {error}") from None
+            raise InputError(f"{place}: {error.with_flags}") from None
 
     @property
     def width(self) -> int:
-        return len(self.choice.names)
+        return self.choice.width
 
     def rows(self, origin: Origin, lines: Sequence[int], cells: list[list[str]], cure: str) -> Rows:
         """`cure` is for a row with the wrong number of columns."""
@@ -64,19 +64,17 @@ class _Table:
                 i for i, row in enumerate(cells) if row[0] == first and [*map(str.strip, row[: self.width])] == whole
             }
         if schema.free_text and schema.header is None:
-            text, required = self.choice.by_role["text"][0], set(schema.required)
-            for i in [i for i, row in enumerate(cells) if len(row[text]) <= MAX_NAME_CHARACTERS]:
-                if i in found or not schema.role_of(cells[i][text].partition("\t")[0]):
-                    continue
-                if required <= {schema.role_of(name) for cell in cells[i] for name in cell.split("\t")}:
-                    problem = "is a header row, and not the first line"
-                    raise origin.error(lines[i], f"{problem}; remove it, or the lines above it")
+            text = self.choice.by_role["text"][0]
+            for i in [i for i, row in enumerate(cells) if len(row[text]) <= MAX_NAME_CHARACTERS and i not in found]:
+                if schema.role_of(cells[i][text].partition("\t")[0]):
+                    header.refuse_late_header([[], cells[i]], [0, lines[i]], origin, schema)
         return found
 
 
 def read_tsv(stream: TextStream, schema: Schema) -> Iterator[Rows]:
     """Each record is one line, so the file may be read from any line on."""
     numbers, lines = stream.sample()
+    header.refuse_late_header([line.split("\t") for line in lines], numbers, Origin(stream.origin.name), schema)
     reader = _TextLines if schema.free_text else _NumberLines
     read_block = reader(lines, Origin(stream.origin.name).place(numbers[0]), schema) if lines else None
     for block in stream.blocks():
@@ -176,6 +174,8 @@ def read_csv(stream: TextStream, schema: Schema, delimiter: str | None = None) -
     delimiter = delimiter or csv_delimiter("".join(stream.sample().lines[:1]))
     table = None
     for numbers, cells in _csv_batches(stream, schema, delimiter):
+        if table is None:
+            header.refuse_late_header(cells[:_SAMPLE_ROWS], numbers, stream.origin, schema)
         table = table or _Table.of(cells[:_SAMPLE_ROWS], stream.origin.place(numbers[0]), schema, tabs_are_text=False)
         yield table.rows(stream.origin, numbers, cells, f"put text in quotes, with {delimiter!r} between the columns")
 

@@ -47,18 +47,16 @@ class FileSpan(NamedTuple):
 def read(span: FileSpan, schema: Schema) -> Iterator[Rows]:
     origin = Origin(span.name, path=span.path)
     with _opened(span.path) as (raw, file):
-        if _is_parquet(span.name, raw, schema):
-            _check_header_flag(PARQUET, origin, schema)
+        stream = None if _is_parquet(span.name, raw, schema) else TextStream(file, origin, schema)
+        name = PARQUET if stream is None else schema.format or _format_of(span.name, stream, schema)
+        if schema.header is not None and not (stream and FORMATS[name].has_rows):
+            raise InputError(f"{origin.name}: is {name}, which has no header row; leave out --header and --no-header")
+        if stream is None:
             yield from records.read_parquet(raw, origin, schema)
-            return
-        stream = TextStream(file, origin, schema)
-        if not stream.head.strip():
-            return
-        name = schema.format or _format_of(span.name, stream, schema)
-        _check_header_flag(name, origin, schema)
-        if span.stop is not None:
-            stream.restrict(span.start, span.stop)
-        yield from (rows for rows in FORMATS[name].read(stream, schema) if rows.lines)
+        elif stream.head.strip():
+            if span.stop is not None:
+                stream.restrict(span.start, span.stop)
+            yield from (rows for rows in FORMATS[name].read(stream, schema) if rows.lines)
 
 
 def can_split(span: FileSpan, schema: Schema) -> bool:
@@ -81,7 +79,8 @@ def _opened(path: str) -> Iterator[tuple[BufferedReader, IO[bytes]]]:
     with ExitStack() as stack:
         # Opened by its descriptor, so that xopen goes by its content: browsers unpack a download and keep its name.
         raw: Any = sys.stdin.buffer if path == "-" else stack.enter_context(open(os.open(path, os.O_RDONLY), "rb"))
-        file = xopen(raw, "rb", threads=0)
+        is_zstd = re.match(rb"[P-_]\*M\x18", raw.peek(4))  # with a skippable frame first, which xopen does not know
+        file = xopen(raw, "rb", threads=0, format="zst" if is_zstd else None)
         yield raw, file if file is raw else stack.enter_context(file)
 
 
@@ -113,8 +112,3 @@ def _format_of(name: str, stream: TextStream, schema: Schema) -> str:
     cells = first.split(delimited.csv_delimiter(first))
     has_csv_header = "\t" not in first and len(cells) > 1 and any(map(schema.role_of, cells))
     return "csv" if has_csv_header else "tsv"
-
-
-def _check_header_flag(name: str, origin: Origin, schema: Schema) -> None:
-    if schema.header is not None and not (name in FORMATS and FORMATS[name].has_rows):
-        raise InputError(f"{origin.name}: is {name}, which has no header row; leave out --header and --no-header")

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from statistics import median
 
 from count2query.inputs.positions import Sample, check_usual_order, has_digit, is_count
-from count2query.inputs.rows import is_number
+from count2query.inputs.rows import Origin, is_number
 from count2query.inputs.schemas import Schema
 from expander.errors import InputError
 
@@ -25,11 +25,8 @@ def has_header(sample: Sample, schema: Schema) -> bool:
         return True
     if not schema.free_text and not schema.roles.keys() <= set(schema.id_roles):
         return not any(map(is_number, first))  # every record has a grade, a rank or a score
-    roles = [schema.role_of(cell) for cell in first]
-    if set(schema.required) <= set(roles):
-        return True
-    if not schema.free_text:
-        return False
+    if schema.is_header(first) or not schema.free_text:
+        return schema.is_header(first)
     if _has_numbered_names(first) and not any(map(_has_numbered_names, sample[1:])):
         raise _doubt(first, schema)
     if "id" in schema.roles and _starts_with_id(sample):
@@ -38,11 +35,19 @@ def has_header(sample: Sample, schema: Schema) -> bool:
         raise _doubt(first, schema)
     if not all(_is_short_name(cell) or is_number(cell) or not cell for cell in first):
         return False
-    if any(roles):
+    if any(map(schema.role_of, first)):
         return True
     if _stands_out(sample, schema):
         raise _doubt(first, schema)
     return False
+
+
+def refuse_late_header(rows: Sample, lines: Sequence[int], origin: Origin, schema: Schema) -> None:
+    """Such as one below a spreadsheet's title. One that only repeats the first row's names is none of these."""
+    headers = [i for i, row in enumerate(rows) if schema.is_header("\t".join(row).split("\t"))]
+    if headers and headers[0] and schema.header is not False and len(schema.required) > 1:
+        problem = "is a header row, and not the first line; remove it, or the lines above it"
+        raise origin.error(lines[headers[0]], problem)
 
 
 def _doubt(first: Sequence[str], schema: Schema) -> InputError:
@@ -96,7 +101,7 @@ def header_names(sample: Sample, schema: Schema) -> Sequence[str]:
         raise InputError(f"{problem}; give every column a name")
     usual = schema.positions.get(len(first))
     roles = [schema.role_of(cell) for cell in first]
-    if usual is None or schema.named or set(schema.required) <= set(roles):
+    if usual is None or schema.named or schema.is_header(first):
         return first
     in_usual_places = all(role in (None, schema.role_of(name)) for role, name in zip(roles, usual, strict=True))
     is_surely_header = schema.header or not schema.free_text or (roles[0] and len(first) == 2)

@@ -18,15 +18,14 @@ def read_topics(source: Source | Input) -> dict[str, str]:
     """Each topic's text by its id, in the file's order."""
     source = resolve(source, TOPICS)
     topics: dict[str, str] = {}
-    places: list[tuple[Origin, int]] = []
+    places: dict[str, tuple[Origin, int]] = {}
     for rows in source.read():
         for line, qid, text in zip(rows.lines, rows.ids(), rows.texts(), strict=True):
             if qid in topics:
-                origin, first_line = places[list(topics).index(qid)]
+                origin, first_line = places[qid]
                 by_flag = source.schema.offer("keep_first", ", or give {}")
                 raise repeated_id(qid, origin.place(first_line), rows.origin.place(line), by_flag)
-            topics[qid] = text
-            places.append((rows.origin, line))
+            topics[qid], places[qid] = text, (rows.origin, line)
     if not topics:
         raise source.empty_error()
     return topics

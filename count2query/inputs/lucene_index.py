@@ -9,9 +9,10 @@ from typing import Any
 
 from count2query.inputs import records
 from count2query.inputs.rows import Origin, Rows
-from count2query.inputs.schemas import Schema
+from count2query.inputs.schemas import RECORD_COLUMN, Schema, with_record_column
 from expander.errors import InputError
 from expander.manifest import INDEX_MANIFEST
+from lucene_fields.documents import StoredFields
 
 
 def is_index(path: Path) -> bool:
@@ -22,43 +23,24 @@ def read(folder: Path, schema: Schema) -> Iterator[Rows]:
     """A raw document that is a JSON object is read as any other record is, but under the id that the index has."""
     from lucene_fields.reader import IndexReader  # it loads Numba, which `eval` need not wait for
 
-    origin, done = Origin(str(folder), "document"), 0
     if "id" in schema.named:
         raise InputError(f"{folder}: is an index, which has its own ids; leave out --id-column")
-    is_ours, schema = (folder / INDEX_MANIFEST).exists(), replace(schema, named={**schema.named, "id": ["id"]})
+    is_ours, with_id = (folder / INDEX_MANIFEST).exists(), replace(schema, named={**schema.named, "id": ["id"]})
     with closing(IndexReader(folder)) as reader:
-        for batch in reader.all_stored():
-            numbers = range(done + 1, done + len(batch) + 1)
-            found = [_as_record(*stored, is_ours, schema) for stored in batch]
-            if None in found:
-                raise origin.error(numbers[found.index(None)], _no_text(batch[found.index(None)].raw, is_ours))
-            rows = records.from_mappings(found, numbers, origin, schema)
-            if schema.keeps_records:
-                stored_records = (_stored_record(stored.raw, stored.contents, is_ours) for stored in batch)
-                made = rows.columns["record"]
-                rows.columns["record"] = [own or other for own, other in zip(stored_records, made, strict=True)]
-            yield rows
-            done += len(batch)
+        found = (_as_record(stored, folder, is_ours, schema) for batch in reader.all_stored() for stored in batch)
+        yield from records.read_objects(found, Origin(str(folder), "document"), with_record_column(with_id))
 
 
-def _stored_record(raw: str | None, contents: str | None, is_ours: bool) -> str | None:
-    """With `--store-text` alone, our raw field is the text, whatever it looks like."""
-    is_record = contents is not None if is_ours else raw is not None and raw.lstrip().startswith("{")
-    return raw if is_record else None
-
-
-def _as_record(docid: str, raw: str | None, contents: str | None, is_ours: bool, schema: Schema) -> Any:
-    record = _stored_record(raw, contents, is_ours)
-    if record is not None and (contents is None or schema.named.keys() - {"id"}):
+def _as_record(stored: StoredFields, folder: Path, is_ours: bool, schema: Schema) -> dict[str, Any]:
+    docid, raw, contents = stored
+    # With `--store-text` alone, our raw field is the text, whatever it looks like.
+    is_record = contents is not None if is_ours else (raw or "").lstrip().startswith("{")
+    own = {"id": docid, RECORD_COLUMN: raw} if is_record and schema.keeps_records else {"id": docid}
+    if is_record and (contents is None or schema.named):
         with suppress(ValueError, RecursionError):
-            return {**json.loads(record, strict=False), "id": docid}
+            return json.loads(raw, strict=False) | own
     if contents is None and (raw is None or (raw.lstrip().startswith("<") and not is_ours)):
-        return None
-    return {"id": docid, "contents": raw if contents is None else contents}
-
-
-def _no_text(raw: str | None, is_ours: bool) -> str:
-    if raw is not None:
-        return "stores only markup; give the collection's own files, or build that index again with --storeContents"
-    flag = "--store-text" if is_ours else "--storeRaw or --storeContents"
-    return f"stores no text; give the collection's own files, or build that index again with {flag}"
+        problem = "stores no text" if raw is None else "stores only markup"
+        flag = "--store-text" if is_ours else "--storeRaw or --storeContents" if raw is None else "--storeContents"
+        raise InputError(f"{folder}: {problem}; give the collection's own files, or build that index again with {flag}")
+    return {"id": docid, "contents": stored.text} | own

@@ -23,7 +23,7 @@ def read(stream: TextStream, schema: Schema) -> Iterator[Rows]:
     if schema.kind != "topics":
         cure = "give the collection's ir_datasets id, or convert it to JSONL"
         raise origin.error(1, f"is TREC SGML or XML, which is read only for topics; {cure}")
-    text = _COMMENT_OR_CDATA.sub(_without_markup, "".join(stream.chunks()))
+    text = _COMMENT_OR_CDATA.sub(_without_markup, "".join(stream.chunks))
     starts = list(_TOPIC.finditer(text))
     if not starts:
         raise origin.error(1, "starts with a tag but holds no <top> or <topic>; give a TREC topic file or TSV")

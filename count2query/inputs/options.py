@@ -2,8 +2,8 @@
 
 import codecs
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from typing import Any, TypedDict
+from dataclasses import replace
+from typing import Any, TypedDict, Unpack
 
 import numpy as np
 
@@ -17,17 +17,11 @@ from lucene_fields.hits import Hits
 
 type ColumnNames = str | int | Sequence[str | int] | None
 
-_MAIN_FLAGS = {
-    "id": "--id-column",
-    "text": "--text-column",
-    "format": "--format",
-    "header": "--header",
-    "keep_first": "--keep-first",
-}
+_MAIN_FLAGS = {name: "--" + name.replace("_", "-") for name in ("format", "header", "keep_first")}
 
 
 class ReadKeywords(TypedDict, total=False):
-    """The fields of `ReadOptions`, as every command's function takes them."""
+    """`encoding` and `escape_ids` are for all of a command's files. The rest are for its main one."""
 
     id_column: str | int | None
     text_column: ColumnNames
@@ -35,51 +29,46 @@ class ReadKeywords(TypedDict, total=False):
     format: str | None
     header: bool | None
     keep_first: bool
+    html: bool
     encoding: str | None
     escape_ids: bool
 
 
-@dataclass
 class ReadOptions:
-    """`encoding` and `escape_ids` are for all of a command's files. The rest are for its main one."""
-
-    id_column: str | int | None = None
-    text_column: ColumnNames = None
-    no_title: bool = False
-    format: str | None = None
-    header: bool | None = None
-    keep_first: bool = False
-    encoding: str | None = None
-    escape_ids: bool = False
-    _used: set[str] = field(default_factory=set, init=False)
+    def __init__(self, **given: Unpack[ReadKeywords]) -> None:
+        if unknown := given.keys() - ReadKeywords.__annotations__.keys():
+            raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+        self._given = given
+        # A switch that is off asks for nothing, but `header=False` says that there is no header.
+        self._unused = {name for name, value in given.items() if value is not None}
+        self._unused -= {name for name, value in given.items() if value is False and name != "header"}
 
     def main(self, source: Source, schema: Schema, **columns: tuple[str, ColumnNames]) -> Input:
         """The collection, or if the command has none, its topics or its pairs."""
-        if self.format not in (None, PARQUET, *FORMATS):
-            raise InputError(f"there is no format {self.format!r}; choose one of {', '.join([*FORMATS, PARQUET])}")
-        schema = replace(schema, format=self.format, header=self.header, flags=_MAIN_FLAGS)
-        if self.text_column is not None and columns.get("text", ("", None))[1] is not None:
+        format, text_column = self._given.get("format"), self._given.get("text_column")
+        if format not in (None, PARQUET, *FORMATS):
+            raise InputError(f"there is no format {format!r}; choose one of {', '.join([*FORMATS, PARQUET])}")
+        schema = replace(schema, format=format, header=self._given.get("header"), flags=_MAIN_FLAGS)
+        if text_column is not None and columns.get("text", ("", None))[1] is not None:
             raise InputError(f"--text-column and {columns['text'][0]} name the same column; give one of them")
-        if self.text_column is not None or "text" not in columns:
-            columns["text"] = "--text-column", self.text_column
-            self._used.add("text_column")
+        if text_column is not None or "text" not in columns:
+            columns["text"] = "--text-column", self._use("text_column")
         if "title" in schema.roles:
-            columns["title"] = "--no-title", NO_COLUMN if self.no_title else None
-            self._used.add("no_title")
+            columns["title"] = "--no-title", NO_COLUMN if self._use("no_title") else None
+            schema = replace(schema, html=bool(self._use("html")), flags={**schema.flags, "html": "--html"})
         if "id" in schema.roles:
-            columns["id"] = "--id-column", self.id_column
-            schema = replace(schema, keep_first=self.keep_first)
-            self._used |= {"id_column", "keep_first"}
+            columns["id"] = "--id-column", self._use("id_column")
+            schema = replace(schema, keep_first=bool(self._use("keep_first")))
         found = self.other(source, schema, **columns)
         if found.paths or found.is_text:
-            self._used |= {"format", "header"}
+            self._unused -= {"format", "header"}
         return found
 
     def other(self, source: Source, schema: Schema, **columns: tuple[str, ColumnNames]) -> Input:
         """`columns` gives, for a role, the flag that names its column and that flag's value."""
-        found = self._resolve(source, schema, "--encoding", self.encoding, columns)
+        found = self._resolve(source, schema, "--encoding", self._given.get("encoding"), columns)
         if found.is_text:
-            self._used.add("encoding")
+            self._use("encoding")
         return found
 
     def run(self, source: Source, schema: Schema, encoding: str | None) -> Input:
@@ -93,21 +82,24 @@ class ReadOptions:
 
     def refuse_unused(self) -> None:
         """Call this once all the files are resolved."""
-        for name in ReadKeywords.__annotations__:
-            if name not in self._used and getattr(self, name) is not getattr(ReadOptions, name):
-                raise InputError(f"--{name.replace('_', '-')} applies to none of the inputs given; leave it out")
+        if self._unused:
+            raise InputError(
+                f"--{min(self._unused).replace('_', '-')} applies to none of the inputs given; leave it out"
+            )
+
+    def _use(self, name: str) -> Any:
+        self._unused.discard(name)
+        return self._given.get(name)
 
     def _resolve(
         self, source: Source, schema: Schema, encoding_flag: str, encoding: str | None,
         columns: dict[str, tuple[str, ColumnNames]],
     ) -> Input:  # fmt: skip
-        if schema.kind != "pairs":
-            self._used.add("escape_ids")
         settings: dict[str, Any] = {
             "named": {role: _listed(names) for role, (_, names) in columns.items() if names not in (None, [], ())},
             "flags": {**schema.flags, **{role: flag for role, (flag, _) in columns.items()}, "encoding": encoding_flag},
             "encoding": _codec_name(encoding or "utf-8"),
-            "escape_ids": self.escape_ids,
+            "escape_ids": schema.kind != "pairs" and bool(self._use("escape_ids")),
         }
         return resolve(source, replace(schema, **settings))
 

@@ -34,10 +34,8 @@ def read_pairs(source: Source | Input, min_grade: float | None = None) -> Iterat
             _refuse_printed_lists(rows)
         counts = [1] * len(rows.lines)
         if "count" in rows.columns:
-            as_grades = source.schema.offer(
-                "grade", ", or if these are scores, name the column with {} and give --min-grade"
-            )
-            counts = rows.whole_numbers("count", 0, MAX_COUNT, as_grades)
+            as_grades = ", or if these are scores, name the column with {} and give --min-grade"
+            counts = rows.whole_numbers("count", 0, MAX_COUNT, source.schema.offer("grade", as_grades))
         grades = _relevant_grades(rows, min_grade, source.schema)
         for query, text, count, grade in zip(rows.columns["query"], rows.texts(), counts, grades, strict=True):
             if not (query.strip() and text.strip()):

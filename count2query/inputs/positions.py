@@ -92,17 +92,17 @@ def check_usual_order(records: Sample, schema: Schema) -> None:
 def _other_order(records: Sample, schema: Schema) -> str | None:
     first, second, third = ([row[column] for row in records] for column in range(3))
     has_iterations = set(second) <= ITERATIONS
-    if not has_iterations and _counts_from(0, first) and len(set(third)) > 1:
+    if not has_iterations and counts_from(0, first) and len(set(third)) > 1:
         return "the first column may be row numbers"
     if schema.kind == QRELS.kind:
         return "the third column may be the grades" if not has_iterations and all(map(_is_grade, third)) else None
     names = schema.positions[len(records[0])]
     topic = [row for row in records if row[0] == first[0]]
     ranks, scores = ([row[names.index(name)] for row in topic] for name in ("rank", "score"))
-    if ranks != scores and (_counts_from(0, scores) or _counts_from(1, scores)):
+    if len(topic) > 1 and ranks != scores and (counts_from(0, scores) or counts_from(1, scores)):
         return "the scores count up, so they may be the ranks"
     return None
 
 
-def _counts_from(start: int, cells: Sequence[str]) -> bool:
-    return len(cells) > 1 and all(cell == str(number) for number, cell in enumerate(cells, start))
+def counts_from(start: int, values: Sequence[str | float]) -> bool:
+    return all(value in (number, str(number)) for number, value in enumerate(values, start))

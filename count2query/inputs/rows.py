@@ -11,6 +11,7 @@ from expander.errors import InputError
 
 MAX_ID_CHARACTERS = 512
 _NOT_IN_A_RUN = re.compile(r"[\s\x00-\x1f\x7f\ufeff\ud800-\udfff]")
+HOLDS_HTML = "\0html"  # no column's name
 _BLOCK = 1 << 20
 _MAX_BATCH_CHARACTERS = 1 << 20
 
@@ -38,7 +39,7 @@ class Rows:
     origin: Origin
     lines: Sequence[int]
     columns: dict[str, Sequence[str]]  # by role
-    left_out: tuple[str, ...] = ()  # the names of columns that hold text and have no role
+    left_out: tuple[str, ...] = ()  # the names of columns that hold text and have no role; and perhaps HOLDS_HTML
 
     def error(self, row: int, problem: str) -> InputError:
         return self.origin.error(self.lines[row], problem)
@@ -101,6 +102,10 @@ def is_number(text: str) -> bool:
         return math.isfinite(float(text)) and "_" not in text
     except ValueError:
         return False
+
+
+def may_need_escaping(ids: Sequence[str]) -> bool:
+    return bool(_NOT_IN_A_RUN.search("".join(ids))) or "\n#" in "\n".join(["", *ids])
 
 
 def escape_id(value: str) -> str:

@@ -2,7 +2,7 @@
 
 from itertools import groupby, pairwise
 
-from count2query.inputs.positions import ITERATIONS
+from count2query.inputs.positions import ITERATIONS, counts_from
 from count2query.inputs.rows import Rows
 from count2query.inputs.schemas import RUN
 from count2query.inputs.sources import Input, Source, resolve
@@ -66,14 +66,10 @@ def _holds_ranks(run: Run, name: str) -> bool:
     rises = all(above < below for column in columns for above, below in pairwise(column))
     falls = all(above >= below for column in columns for above, below in pairwise(column))
     is_whole = all(value >= 0 and value.is_integer() for column in columns for value in column)
-    counts_up = is_whole and all(_counts_up(sorted(column)) for column in columns)
+    counts_up = all(counts_from(0, column) or counts_from(1, column) for column in map(sorted, columns))
     if is_whole and (rises or (counts_up and not falls)):
         return True
     if (falls and not counts_up) or not (is_whole or rises):
         return False
     cure = "start it with a header row of qid, docid and either rank or score"
     raise InputError(f"{name}: its third column could be ranks or scores; {cure}")
-
-
-def _counts_up(values: list[float]) -> bool:
-    return values[0] <= 1 and all(below - above == 1 for above, below in pairwise(values))

@@ -1,7 +1,7 @@
 """The columns of each kind of file, and the names that users' tools give them."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -24,21 +24,27 @@ class Schema:
     optional: Sequence[str]
     positions: Mapping[int, Sequence[str]]  # with no header row: the columns' names, by how many there are
     free_text: bool = True  # or else it holds only ids and numbers, and spaces may separate them
-    max_records: int | None = None  # for the kinds that are held in memory
-    max_characters: int | None = None
+    # For the kinds that are held in memory: the most "characters", and the most records, under any other name.
+    limits: Mapping[str, int] = field(default_factory=dict)
 
     # The rest is from the user's flags; see options.py.
     named: Mapping[str, Sequence[str]] = field(default_factory=dict)  # by role: columns' names, or numbers from 1
     encoding: str = "utf-8"
     format: str | None = None
     header: bool | None = None
+    html: bool = False
     escape_ids: bool = False
     keep_first: bool = False
     keeps_records: bool = False  # each whole, as JSON, in the column `record`
     passage_words: int = 0  # to cut documents into, if not 0
     passage_overlap: int = 0
+    is_cut: bool = False  # in that way already
     # The flags that this command has for this file, by role or by setting. A message offers no others.
     flags: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def cutting(self) -> tuple[int, int]:
+        return self.passage_words, self.passage_overlap
 
     @property
     def required(self) -> list[str]:
@@ -50,6 +56,9 @@ class Schema:
 
     def role_of(self, name: str) -> str | None:
         return self._roles_by_name.get(plain_name(name))
+
+    def is_header(self, names: Iterable[str]) -> bool:
+        return set(self.required) <= set(map(self.role_of, names))
 
     def offer(self, setting: str, cure: str) -> str:
         """`cure`, with the flag in place of `{}`, if the command has a flag for this setting of this file."""
@@ -90,11 +99,10 @@ TOPICS = Schema(
     {"id": [["id", *_QUERY_ID]], "text": [["text", "contents", *_QUERY], ["title"]]},
     optional=[],
     positions={2: ["id", "text"]},
-    max_records=2_000_000,
-    max_characters=250_000_000,
+    limits={"topics": 2_000_000, "characters": 250_000_000},
 )
 # Click logs have many more queries than anyone would write a run for.
-TRAINING_QUERIES = replace(TOPICS, max_records=20_000_000, max_characters=1_000_000_000)
+TRAINING_QUERIES = replace(TOPICS, limits={"topics": 20_000_000, "characters": 1_000_000_000})
 PAIRS = Schema(
     "pairs",
     {
@@ -106,7 +114,7 @@ PAIRS = Schema(
     },
     optional=["title", "count", "grade"],
     positions={2: ["query", "text"], 3: ["query", "text", "count"]},
-    max_records=50_000_000,
+    limits={"pairs": 50_000_000},
 )
 QRELS = Schema(
     "judgments",
@@ -114,7 +122,7 @@ QRELS = Schema(
     optional=[],
     positions={4: ["qid", "Q0", "docid", "grade"], 3: ["qid", "docid", "grade"]},
     free_text=False,
-    max_records=30_000_000,
+    limits={"judgments": 30_000_000},
 )
 _TREC_RUN = ["qid", "Q0", "docid", "rank", "score", "tag"]
 RUN = Schema(
@@ -135,7 +143,7 @@ IDS = Schema(
     optional=[],
     positions={1: ["id"]},
     free_text=False,
-    max_records=50_000_000,
+    limits={"ids": 50_000_000},
 )
 # Judgments and runs serve too, such as an earlier round's.
 EXCLUSIONS = Schema(
@@ -144,7 +152,7 @@ EXCLUSIONS = Schema(
     optional=[],
     positions={2: ["qid", "docid"], **QRELS.positions, 6: _TREC_RUN},
     free_text=False,
-    max_records=30_000_000,
+    limits={"exclusions": 30_000_000},
 )
 TEACHER = Schema(
     "teacher scores",

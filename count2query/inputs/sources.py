@@ -3,6 +3,7 @@
 import logging
 import os
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,7 +11,7 @@ from typing import Any
 
 from count2query.inputs import datasets, formats, lucene_index, records
 from count2query.inputs.formats import FileSpan
-from count2query.inputs.rows import Origin, Rows
+from count2query.inputs.rows import HOLDS_HTML, Origin, Rows
 from count2query.inputs.schemas import Schema
 from expander.errors import InputError
 from expander.paths import user_path
@@ -19,6 +20,8 @@ type Source = str | os.PathLike[str] | Iterable[Any]
 
 # What data tools and repositories leave beside the shards.
 _NOT_DATA = re.compile(r"[._].*|(readme|licen[cs]e)(\.\w+)?|thumbs\.db|desktop\.ini", re.IGNORECASE)
+_is_not_passages = re.compile(r"(^|/)(queries|topics|qrels)\.[^/]*$", re.IGNORECASE).search
+_find_split = re.compile(r"(?<![a-z])(train|dev|val|test|eval)(ing|id|idation)?(?![a-z])", re.IGNORECASE).search
 log = logging.getLogger("count2query")
 
 
@@ -36,9 +39,13 @@ class Input:
 
     def read(self) -> Iterator[Rows]:
         """All of it, in order."""
-        batches = self._within_limits(self._read())
         left_out: dict[str, None] = {}
-        for rows in self._first_of_each_id(batches) if self.schema.keep_first else batches:
+        totals: Counter[str] = Counter()
+        for rows in self._first_of_each_id(self._read()) if self.schema.keep_first else self._read():
+            for unit, limit in self.schema.limits.items():
+                totals[unit] += rows.size if unit == "characters" else len(rows.lines)
+                if totals[unit] > limit:
+                    raise InputError(f"{self.name}: is over the limit of {limit:,} {unit}; use a part of it")
             left_out.update(dict.fromkeys(rows.left_out))
             if rows.lines:
                 yield rows
@@ -47,26 +54,15 @@ class Input:
     def report_left_out(self, names: Iterable[str]) -> None:
         new = [name for name in names if name not in self._reported]
         self._reported.update(new)
-        if listed := ", ".join(repr(name[:30]) for name in new):
+        if HOLDS_HTML in new:
+            log.warning("%s: the text holds HTML, whose tags become words; to read it as HTML, give --html", self.name)
+        if listed := ", ".join(repr(name[:30]) for name in new if name != HOLDS_HTML):
             cure = self.schema.offer("text", "; to use several columns, give {} for each")
             cure = "" if self.schema.kind == "pairs" else cure  # there, it is most often the negatives
             log.warning("%s: the text in column %s is left out%s", self.name, listed, cure)
 
     def empty_error(self) -> InputError:
         return InputError(f"{self.name}: holds no {self.schema.kind}; check that it is the right file")
-
-    def _within_limits(self, batches: Iterable[Rows]) -> Iterator[Rows]:
-        schema, count, size = self.schema, 0, 0
-        for rows in batches:
-            count += len(rows.lines)
-            size += rows.size if schema.max_characters else 0
-            for used, limit, unit in (
-                (count, schema.max_records, schema.kind),
-                (size, schema.max_characters, "characters"),
-            ):
-                if limit and used > limit:
-                    raise InputError(f"{self.name}: is over the limit of {limit:,} {unit}; use a part of it")
-            yield rows
 
     def _first_of_each_id(self, batches: Iterable[Rows]) -> Iterator[Rows]:
         seen: set[str] = set()
@@ -79,9 +75,7 @@ class Input:
                     kept.append(row)
             repeats += len(rows.lines) - len(kept)
             if repeats > max(10**6, 100 * len(seen)):
-                raise InputError(
-                    f"{self.name}: is nearly all repeats of {len(seen):,} ids; check which column is the id"
-                )
+                raise InputError(f"{self.name}: is nearly all repeats of {len(seen):,} ids; check the id's column")
             yield rows if len(kept) == len(rows.lines) else rows.take(kept)
         if repeats:
             log.warning("%s: %s records repeat an earlier id, and are left out", self.name, f"{repeats:,}")
@@ -93,7 +87,7 @@ def resolve(source: Source | Input, schema: Schema) -> Input:
         return source
     if not isinstance(source, str | os.PathLike):
         origin = Origin("the records given", "record")
-        return Input(origin.name, schema, lambda: records.read_objects(records_in(source), origin, schema))
+        return Input(origin.name, schema, lambda: records.read_objects(source, origin, schema))
     name = os.fspath(source)
     if source == "-":
         span = FileSpan("standard input", "-")
@@ -107,8 +101,8 @@ def resolve(source: Source | Input, schema: Schema) -> Input:
 
     skipped: list[Path] = []
     paths = tuple(_files_in(path, skipped))
-    if schema.kind == "passages" and len(paths) > 1:
-        _refuse_topics_among(paths, path)
+    if len(paths) > 1:
+        _refuse_mixtures([entry.relative_to(path).as_posix() for entry in paths], path, schema)
     if skipped:
         names = ", ".join(str(entry.relative_to(path)) for entry in sorted(skipped)[:5])
         log.info("%s: passing over %s%s", name, names, f" and {len(skipped) - 5:,} more" if skipped[5:] else "")
@@ -127,11 +121,14 @@ def whole(path: Path) -> FileSpan:
     return FileSpan(str(path), str(path.absolute()))
 
 
-def _refuse_topics_among(paths: Iterable[Path], folder: Path) -> None:
-    """BEIR keeps its queries beside its passages, and they have the same columns."""
-    for path in paths:
-        if re.match(r"(queries|topics|qrels)\.", path.name, re.IGNORECASE):
-            raise InputError(f"{folder}: holds {path.name} as well as passages; give the passages' own file or folder")
+def _refuse_mixtures(names: list[str], folder: Path, schema: Schema) -> None:
+    """BEIR keeps its queries beside its passages, and each split's judgments in one folder, all with like columns."""
+    if schema.kind == "passages" and (topics := next(filter(_is_not_passages, names), None)):
+        raise InputError(f"{folder}: holds {topics} as well as passages; give the passages' own file or folder")
+    by_split = {found[1].lower(): found.string for found in map(_find_split, names) if found}
+    if len(by_split) > 1 and schema.kind not in ("passages", "topics"):
+        listed = " and ".join(by_split.values())
+        raise InputError(f"{folder}: holds the {schema.kind} of several splits, {listed}; give one split's file")
 
 
 def _files_in(path: Path, skipped: list[Path]) -> list[Path]:
@@ -145,15 +142,6 @@ def _files_in(path: Path, skipped: list[Path]) -> list[Path]:
     if not found:
         raise InputError(f"{path}: this folder holds no data files; check the path")
     return [inner for entry in sorted(found) for inner in _files_in(entry, skipped)]  # an entry may link to a folder
-
-
-def records_in(source: Any) -> Iterable[Any]:
-    """A data frame would iterate over its columns, and a dict over its keys."""
-    if hasattr(source, "itertuples"):
-        return source.astype(object).where(source.notna(), None).to_dict("records")
-    if hasattr(source, "iter_rows"):
-        return source.iter_rows(named=True)
-    return source.items() if hasattr(source, "items") else source
 
 
 def _raise(error: OSError) -> None:

@@ -31,13 +31,13 @@ class TextStream:
         self.origin, self._file, self._schema = origin, file, schema
         self._line = 1  # that the decoder has reached
         self._since_record, self._line_after_record = 0, 1
-        self._chunks = self._decode(sys.maxsize)
+        self.chunks = self._decode(sys.maxsize)
         self.head, self._head_is_all = self._read_head()
         self.has_line_feeds = "\n" in self.head.rstrip() or "\r" not in self.head.rstrip()
         if not self.has_line_feeds:  # as Excel for the Mac wrote
             self.head = self.head.replace("\r", "\n")
-            self._chunks = (chunk.replace("\r", "\n") for chunk in self._chunks)
-        self._chunks = chain([self.head], self._chunks)
+            self.chunks = (chunk.replace("\r", "\n") for chunk in self.chunks)
+        self.chunks = chain([self.head], self.chunks)
 
     def sample(self) -> Block:
         """The file's first lines that hold something."""
@@ -50,14 +50,11 @@ class TextStream:
         start, stop = self._line_start(start), self._line_start(stop)
         self.origin = self.origin._replace(start=self._file.seek(start))
         self._line, self._since_record = 1, 0
-        self._chunks = self._decode(stop - start)
-
-    def chunks(self) -> Iterator[str]:
-        return self._chunks
+        self.chunks = self._decode(stop - start)
 
     def blocks(self) -> Iterator[Block]:
         number, unfinished = 1, []
-        for chunk in self._chunks:
+        for chunk in self.chunks:
             unfinished.append(chunk)
             if "\n" in chunk:
                 *lines, rest = "".join(unfinished).split("\n")
@@ -91,7 +88,7 @@ class TextStream:
     def _read_head(self) -> tuple[str, bool]:
         """Enough to tell the format by, and whether that is all. It has a whole line of any format but JSON."""
         pieces, size, has_line = [], 0, False
-        for chunk in self._chunks:
+        for chunk in self.chunks:
             pieces.append(chunk)
             content = chunk if size else chunk.lstrip()
             has_line |= "\n" in content or "\r" in content or (not size and content.startswith(("[", "{")))

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from count2query.inputs.labels import Qrels
 from count2query.inputs.runs import Run
 from count2query.measures.names import counts_relevant, parse_measures
-from expander.errors import InputError, first_line
+from expander.errors import InputError, first_line, refuse_float_ids
 
 DEFAULT_MEASURES = ("RR@10", "nDCG@10", "R@100", "R@1000")
 _NEVER_A_HIT = "\x7f"  # no id may hold a control character
@@ -71,6 +71,11 @@ class Judge:
         return summary
 
     def _check_belong_together(self, run: Run, name: str) -> None:
+        for own, other, place in (run, self._qrels, name), (self._qrels, run, f"the judgments for {name}"):
+            refuse_float_ids(own, other.__contains__, place)
+            for qid in own.keys() & other.keys():
+                if ".0\n" in "\n".join([*own[qid], ""]):  # as is seldom so, and a run has many ids
+                    refuse_float_ids(own[qid], other[qid].__contains__, place)
         qids = [qid for qid in run if qid in self._qrels]
         if run and not qids:
             problem = f"none of its topics, such as {next(iter(run))!r}, is judged"

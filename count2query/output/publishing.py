@@ -13,7 +13,7 @@ from xopen import xopen
 from count2query.output import disk, file_kinds
 from count2query.output.file_kinds import FileKind
 from count2query.output.locations import FolderKind, check_replaceable
-from count2query.output.work_folder import PARTS, PREVIOUS, STAGED, locked
+from count2query.output.work_folder import PARTS, PREVIOUS, SCRATCH, STAGED, locked
 from expander.errors import InputError
 from expander.paths import Location, user_path
 
@@ -22,6 +22,7 @@ from expander.paths import Location, user_path
 class Workspace:
     staged: Path  # becomes the target
     parts: Path  # outlives a job that is stopped, so that the next can go on from it
+    scratch: Path  # does not
 
 
 @contextmanager
@@ -33,8 +34,9 @@ def folder(location: Location, kind: FolderKind, overwrite: bool) -> Iterator[Wo
         )
     with locked(target, location) as work:
         check_replaceable(location, kind, overwrite)
-        workspace = Workspace(work / STAGED, work / PARTS)
+        workspace = Workspace(work / STAGED, work / PARTS, work / SCRATCH)
         workspace.staged.mkdir()
+        workspace.scratch.mkdir()
         workspace.parts.mkdir(exist_ok=True)
         yield workspace
         check_replaceable(location, kind, overwrite)  # someone may have put files there meanwhile

@@ -12,7 +12,7 @@ from typing import TypeGuard
 from expander.errors import InputError, Interrupted
 from expander.paths import Location
 
-_LOCK, STAGED, PREVIOUS, PARTS = "lock", "staged", "previous", "parts"
+_LOCK, STAGED, PREVIOUS, PARTS, SCRATCH = "lock", "staged", "previous", "parts", "scratch"
 
 
 @contextmanager

@@ -47,11 +47,9 @@ class ExpansionJob:
         loaded = table if isinstance(table, Table) else Table.load(table)
         check_language(loaded.analyzer, language, "the table" if isinstance(table, Table) else table)
         table_files.write(loaded, copy)
-        probe_texts = [loaded.analyzer.probe, *(example.text for example in loaded.examples[:5])]
-        probe_words = sorted({word for text in probe_texts for word in text.split()})
         settings = ExpansionSettings(
             analyzer=loaded.analyzer.describe(),
-            probe={word: loaded.analyzer.terms(word) for word in probe_words},
+            probe=loaded.probe,
             table=table_files.fingerprint(copy),
             method=loaded.method.name,
             scale=loaded.method.scale,
@@ -83,11 +81,15 @@ class ExpansionJob:
             shredding.add(Shredding(**part.result["shredding"]))
             if not is_append:  # an index has its analyzer already, and a few new passages do not speak for it
                 shredding.check(self.table.analyzer, collection.name)
-        if totals.empty and not totals.documents:
-            raise InputError(f"{collection.name}: no passage holds a word; check which column is the text")
-        if not totals.documents:
+        if totals.empty and not totals.documents and not is_append:  # there, it may replace a passage by nothing
+            raise no_word_error(collection.name)
+        if not totals.documents + totals.empty:
             raise collection.empty_error()
         return finished, totals
+
+
+def no_word_error(name: str) -> InputError:
+    return InputError(f"{name}: no passage holds a word; check which column is the text")
 
 
 class ExpandedPart:

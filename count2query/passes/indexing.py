@@ -1,6 +1,5 @@
 """The pass that `index` makes: each part of a collection, or each shard, becomes Lucene segments."""
 
-import shutil
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 from itertools import batched
@@ -17,6 +16,7 @@ from count2query.inputs.sources import Input
 from count2query.passes import recording
 from count2query.passes.expansion import ExpandedPart, ExpansionJob
 from expander.analysis.suitability import check_language
+from expander.paths import copy_files
 from expander.shards.folder import Shard, ShardFolder
 from lucene_fields import segments
 from lucene_fields.index import IndexFolder, NewSegments, check_fits
@@ -38,7 +38,7 @@ def index_collection(
         _index_part, collection, workers, parts_folder, java=True, is_append=bool(base), check_count=check_fits
     )
     ids = (rows for part in finished for rows in recording.recorded_ids(part.folder))
-    return NewSegments([part.folder / _SEGMENTS for part in finished], job.settings, totals), ids
+    return NewSegments([part.folder / _SEGMENTS for part in finished], job.settings, totals, job.table.method), ids
 
 
 def _index_part(part: Part, folder: Path, job: ExpansionJob) -> dict[str, Any]:
@@ -61,7 +61,7 @@ def index_shards(
         base.check_appendable(manifest.settings)
     check_fits(manifest.totals.documents)
     shards = folder.shards(manifest)
-    shutil.copytree(folder.table, table_copy, copy_function=shutil.copyfile)
+    copy_files(folder.table, table_copy)
 
     paths = [shard.path for shard in shards]
     workers.check(WorkerNeeds(parts_folder, paths, java=True))

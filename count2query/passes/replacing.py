@@ -9,20 +9,20 @@ from expander.errors import InputError, ids_are
 from lucene_fields.index import IndexFolder
 from lucene_fields.passage_ids import document_of
 
-_BATCHES_AT_ONCE = 64  # since each look-up opens the index
+_BATCHES_AT_ONCE = 64
 log = logging.getLogger("count2query")
 
 
 def replaced_passages(base: IndexFolder, new_ids: Iterable[Rows], may_replace: bool) -> dict[str, list[str]]:
     """For each new id that `base` has already, its passages there. A document that was cut loses them all."""
-    is_cut, replaced = base.read_manifest().settings.passage_words, {}
+    snapshot, replaced = base.open(), {}
     for batches in batched(new_ids, _BATCHES_AT_ONCE, strict=False):
         places = {
-            document_of(docid) if is_cut else docid: (rows, row)
+            document_of(docid) if snapshot.is_cut else docid: (rows, row)
             for rows in batches
             for row, docid in enumerate(rows.columns["id"])
         }
-        for docid, passages in base.passages_by_id(list(places)).items():
+        for docid, passages in snapshot.passages_by_id(list(places)).items():
             if passages and not may_replace:
                 raise _already_there(docid, *places[docid], base)
             if passages:
@@ -31,7 +31,7 @@ def replaced_passages(base: IndexFolder, new_ids: Iterable[Rows], may_replace: b
 
 
 def report_emptied(index: IndexFolder, replaced_ids: Sequence[str]) -> None:
-    if emptied := [docid for docid, passages in index.passages_by_id(replaced_ids).items() if not passages]:
+    if emptied := [docid for docid, passages in index.open().passages_by_id(replaced_ids).items() if not passages]:
         log.warning("%s replaced by no word, and so deleted", ids_are(emptied))
 
 

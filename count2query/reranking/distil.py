@@ -41,14 +41,16 @@ class DistillationSettings:
 
 def distil(
     base: str, layout: Layout, inputs: Sequence[tuple[str, str, float]], targets: NDArray[np.float32],
-    settings: DistillationSettings, folder: Path,
+    settings: DistillationSettings, folder: Path, device: str | None = None,
 ) -> list[float]:  # fmt: skip
     """Save the student in `folder`, with its layout. Returns the squared error of each step."""
     import torch
     from transformers import get_linear_schedule_with_warmup
 
     torch.manual_seed(settings.seed)
-    student = Reranker(base, layout=layout, precision="full", num_labels=1, activation_fn=torch.nn.Identity())
+    student = Reranker(
+        base, layout=layout, precision="full", device=device, num_labels=1, activation_fn=torch.nn.Identity()
+    )
     model, rng = student.model.train(), np.random.default_rng(settings.seed)
     steps = settings.epochs * math.ceil(len(inputs) / settings.batch_size)
     optimiser = torch.optim.Adam(model.parameters(), settings.learning_rate, fused=True)

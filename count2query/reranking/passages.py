@@ -4,13 +4,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import compress
 
+from count2query import cutting
 from count2query.execution.progress import progress
-from count2query.inputs import cutting
 from count2query.inputs.sources import Input
 from count2query.searcher import Searcher
 from expander.errors import InputError, ids_are
 from expander.paths import Location
-from lucene_fields.passage_ids import passages_of
 
 
 @dataclass(frozen=True)
@@ -22,10 +21,16 @@ class Passages:
     bm25_index: Location | None = None  # by default, beside the index
 
     def of_documents(self, ids: Iterable[str]) -> dict[str, list[str]]:
-        """For each id, the passages that its document was cut into, or else the id itself."""
-        wanted, find = list(dict.fromkeys(ids)), self.searcher.snapshot.engine.find
-        cut = passages_of(compress(wanted, find(wanted) < 0), find)
-        return {docid: cut.get(docid) or [docid] for docid in wanted}
+        """For each id, the passages that its document was cut into, or else the id itself.
+
+        An id that is both a document's and a passage's is the document's if all the other ids are documents' too.
+        """
+        wanted, engine = list(dict.fromkeys(ids)), self.searcher.snapshot.engine
+        cut = engine.passages_of(wanted)
+        if self.searcher.snapshot.is_cut and all(cut.values()):
+            return cut
+        passages = set(compress(wanted, engine.find(wanted) >= 0))
+        return {docid: own if own and docid not in passages else [docid] for docid, own in cut.items()}
 
     def texts(self, ids: Iterable[str], named_in: str) -> dict[str, str]:
         wanted, index = list(dict.fromkeys(ids)), self.searcher.index_dir

@@ -23,7 +23,7 @@ _TOKENS_AT_ONCE = {"cpu": 1024, "other": 32_768}  # on a CPU, few enough to stay
 class Reranker:
     """A model in sentence-transformers' format, on a GPU if there is one.
 
-    `precision="auto"` uses bfloat16 on a GPU that has it, and "int8" is for a CPU.
+    `precision="auto"` uses bfloat16 on a GPU that has it, and "int8" runs on the CPU.
     `layout` is needed only for an unknown model.
     """
 
@@ -39,6 +39,7 @@ class Reranker:
         from transformers.utils.logging import disable_progress_bar
 
         disable_progress_bar()
+        device = _checked_device(device or ("cpu" if precision == "int8" else None))
         name = str(model)
         self.layout = layout if isinstance(layout, Layout) else layouts.of(name, layout)
         try:
@@ -53,7 +54,7 @@ class Reranker:
         self.model.float()
         self._name, self._in_8_bits, self._is_on_cpu = name, precision == "int8", self.model.device.type == "cpu"
         if self._in_8_bits and not self._is_on_cpu:
-            raise InputError("--precision int8 is for a CPU, and this model is on a GPU; leave it out")
+            raise InputError("--precision int8 is for a CPU, and --device is not one; leave out one of them")
         if precision == "auto" and not self._is_on_cpu and has_bfloat16(self.model.device):
             _narrow(self.model, torch.bfloat16)
 
@@ -102,6 +103,17 @@ class Reranker:
                 raise InputError(f"{problem}; leave out --precision int8") from error
             log.warning("%s, so torch runs it, more slowly", problem)
             return None
+
+
+def _checked_device(device: str | None) -> str | None:
+    import torch
+
+    try:
+        torch.zeros(1, device=device)
+    except Exception as error:  # torch raises many kinds
+        problem = f"there is no device {device!r} here ({first_line(error)[:100]})"
+        raise InputError(f"{problem}; leave out --device, or give one such as cpu, cuda or mps") from error
+    return device
 
 
 def has_bfloat16(device: Any) -> bool:

@@ -8,17 +8,15 @@ from pathlib import Path
 
 from count2query.execution.workers import Workers
 from count2query.output import publishing
-from count2query.output.locations import FolderKind
+from count2query.reranking import stock_folder
 from count2query.reranking.layout import Layout
 from count2query.reranking.passages import Passages
+from count2query.reranking.stock_folder import STAMP, STOCK_INDEX
 from expander import json_files
 from expander.paths import user_path
 from lucene_fields import stock
-from lucene_fields.index import LUCENE_FILE_PATTERN
 from lucene_fields.reader import IndexReader
 
-_STAMP = "built-from"
-_STOCK = FolderKind("a stock BM25 index of ours", (_STAMP,), rf"{_STAMP}|{LUCENE_FILE_PATTERN}")
 log = logging.getLogger("count2query")
 
 
@@ -34,17 +32,16 @@ def bm25(
 
 
 def _stock_index(passages: Passages) -> Path:
-    index = passages.searcher.index_dir.resolve()
-    folder = user_path(passages.bm25_index or index.with_name(f"{index.name}.stock-bm25"))
+    folder = user_path(passages.bm25_index or stock_folder.beside(passages.searcher.folder.path))
     collection = passages.collection
     stats = [(path.stat().st_size, path.stat().st_mtime_ns) for path in collection.paths] if collection else []
     stamp = json_files.digest([asdict(passages.searcher.manifest), stats, ascii(collection and collection.schema)])
-    if (folder / _STAMP).is_file() and (folder / _STAMP).read_text() == stamp:
+    if (folder / STAMP).is_file() and (folder / STAMP).read_text() == stamp:
         return folder
     log.info("%s: building a stock BM25 index, once for this index", folder)
-    with publishing.folder(folder, _STOCK, overwrite=True) as workspace:
+    with publishing.folder(folder, STOCK_INDEX, overwrite=True) as workspace:
         with stock.building(workspace.staged) as add, Workers() as workers:
             for _ in workers.map(lambda batch: add(*batch), passages.batches()):
                 pass
-        (workspace.staged / _STAMP).write_text(stamp)
+        (workspace.staged / STAMP).write_text(stamp)
     return folder

@@ -26,8 +26,9 @@ def from_scores(
 
 
 def from_model(
-    teacher: str, ranking: Ranking, topics: Mapping[str, str], passages: Passages, named_in: str, limit: int
-) -> TeacherTargets:
+    teacher: str, ranking: Ranking, topics: Mapping[str, str], passages: Passages, named_in: str, limit: int,
+    device: str | None,
+) -> TeacherTargets:  # fmt: skip
     unscored = ((qid, docid, 0.0) for qid, ids in ranking.items() for docid in ids)
     pairs, _ = from_scores(unscored, topics, passages, named_in, limit)
-    return pairs, pairs.scores(Reranker(teacher))
+    return pairs, pairs.scores(Reranker(teacher, device=device))

@@ -9,14 +9,15 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from count2query.execution.workers import Workers
-from count2query.inputs import datasets, labels
+from count2query.inputs import labels
 from count2query.inputs.pairs import read_pairs
 from count2query.inputs.sources import Input
+from count2query.measures import conventions
 from count2query.passes import sampling
 from count2query.passes.lots import count_that_fill
 from count2query.passes.scan import CollectionScan, ScanRequest, scan
 from expander.analysis.analyzer import Analyzer
-from expander.errors import InputError
+from expander.errors import InputError, refuse_float_ids
 from expander.training.pairs import TrainingPairs
 
 log = logging.getLogger("count2query")
@@ -81,7 +82,8 @@ class PairGatherer:
     ) -> tuple[TrainingPairs, list[str]]:
         topics, relevant = labels.read_topics(queries), _relevant(qrels, min_grade)
         relevant = _keep_known(relevant, 0, topics, qrels.name, f"queries that are not in {queries.name}")
-        found = self._scan(collection, {docid for _, docid, _ in relevant})
+        # Also 102 for an id such as 102.0, so that such a slip can be named.
+        found = self._scan(collection, {own for _, docid, _ in relevant for own in (docid, docid.removesuffix(".0"))})
         relevant = _keep_known(relevant, 1, found.judged, qrels.name, f"passages that are not in {collection.name}")
         texts = _PairTexts()
         for qid, docid, grade in relevant:
@@ -112,7 +114,7 @@ class PairGatherer:
 
 def _relevant(qrels: Input, min_grade: float | None) -> list[Judgment]:
     """A named data set has its own threshold. In any other, a grade above 0 is relevant."""
-    threshold = datasets.min_grade(qrels.name, qrels.dataset) if min_grade is None else min_grade
+    threshold = conventions.min_grade(qrels.name, qrels.dataset) if min_grade is None else min_grade
     least = 1 if threshold is None else threshold
     graded = labels.read_qrels(qrels)
     relevant = [(qid, docid, float(grade)) for qid in graded for docid, grade in graded[qid].items() if grade >= least]
@@ -133,6 +135,7 @@ def _keep_known(
     judgments: list[Judgment], side: Literal[0, 1], known: dict[str, str], qrels: str, lost: str
 ) -> list[Judgment]:
     """Those whose id at index `side` is `known`. The others are reported as `lost`."""
+    refuse_float_ids((judgment[side] for judgment in judgments), known.__contains__, qrels)
     kept = [judgment for judgment in judgments if judgment[side] in known]
     if not kept:
         raise InputError(f"{qrels}: names only {lost}, such as {judgments[0][side]!r}; give files that belong together")

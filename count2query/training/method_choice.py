@@ -1,4 +1,4 @@
-"""Train by a named method, or try each on held-out pairs, beside BM25 and no labels, and take the best."""
+"""Train by a named method, or try each on held-out pairs, beside BM25 and no labels, and choose among them."""
 
 import logging
 from dataclasses import replace
@@ -18,11 +18,13 @@ from expander.methods.trainer import DEFAULT_BUDGET, Trainer, TrainingHooks, Tra
 from expander.methods.trainers import TRAINERS
 from expander.training import splits
 from expander.training.held_out import HeldOutSet
+from expander.training.one_thread import blas_on_one_thread
 from expander.training.pairs import TrainingPairs
 
 BM25, NO_LABELS = "BM25", "no labels"
 MIN_HELD_OUT = 20  # queries; with fewer, any difference is luck
-_ENOUGH_HELD_OUT = 100  # with fewer, only a significant difference counts
+_USUAL_BEST = "ranked"
+_SIGNIFICANT = 0.05  # a p-value
 _MAX_HELD_OUT = 5000
 _HELD_OUT_FOLDS = 5  # one of which is held out
 log = logging.getLogger("count2query")
@@ -32,7 +34,7 @@ def train_method(
     pairs: TrainingPairs, named: str | None, options: TrainingOptions, workers: Workers
 ) -> tuple[Method, dict[str, Any]]:
     """The trained method, and what the table should record of how it was chosen."""
-    with progress("training", None, " rounds") as bar:
+    with progress("training", None, " rounds") as bar, blas_on_one_thread():
         hooks = TrainingHooks(workers.map, workers.map_here, bar.update)
         if named and not TRAINERS[named].learns_to_rank:
             return TRAINERS[named](pairs, options, hooks).train(pairs)[0], {}
@@ -87,23 +89,28 @@ def choose(scores: dict[str, Array], named: str | None) -> str:
     means, queries = _means(scores), len(scores[BM25])
     figures = "   ".join(f"{name} {mean:.4f}" for name, mean in means.items())
     log.info("nDCG@10 on %s held-out queries:   %s", f"{queries:,}", figures)
-    best = max([NO_LABELS, *means], key=means.__getitem__)  # which wins a tie
+    # Held-out queries are few, so a small lead is luck. Only a significant one is a reason to leave the usual best.
+    better = [name for name in means if _beats(scores[name], scores[named or _USUAL_BEST])]
+    best = max(better, key=means.__getitem__, default=named or _USUAL_BEST)
     if not means[named or best]:
         raise InputError(
             f"{named or 'training'} finds no held-out query's passage; check that each query is beside its own passage"
         )
     if named:
-        if means[named] < means[best]:
+        if better:
             log.warning("%s ranks worse there than %s, and is written because it was named", named, best)
         return named
 
-    if best != NO_LABELS and queries < _ENOUGH_HELD_OUT and not compare(scores[NO_LABELS], scores[best]).p < 0.05:
-        log.info("these queries are too few to tell that from luck, so the table is the one with no labels")
-        return NO_LABELS
     if best == NO_LABELS:
-        log.info("the pairs add nothing there, so the table is the one with no labels")
+        log.warning("the pairs do harm there, so the table is the one with no labels; check them")
     elif best == BM25:
-        log.warning("nothing beats BM25 there, so the table adds no term; check the pairs, or name a --method")
+        log.warning("BM25 beats what the pairs teach, so the table adds no term; check the pairs, or name a --method")
     else:
-        log.info("%s is the best, and is now trained on all the pairs", best)
+        lead = "is the best" if means[best] == max(means.values()) else "is within luck of the best"
+        log.info("%s %s, and is now trained on all the pairs", best, lead)
     return best
+
+
+def _beats(one: Array, other: Array) -> bool:
+    difference = compare(other, one)
+    return difference.change > 0 and difference.p < _SIGNIFICANT

@@ -6,11 +6,10 @@ from pathlib import Path
 from count2query.execution import tasks
 from count2query.execution.workers import Workers
 from count2query.inputs.sources import Input
+from count2query.passes.expansion import no_word_error
 from count2query.passes.sampling import sample
-from expander.analysis import registry as analyzers
 from expander.analysis.analyzer import Analyzer
 from expander.analysis.suitability import check_texts
-from expander.errors import InputError
 from expander.methods.ranked.training import unlabelled
 from expander.methods.trainer import TrainingOptions
 from expander.tables.table import Table
@@ -28,16 +27,17 @@ def learn(
     check_texts(analyzer, texts, collection.name)
     terms, [passages] = encode_sorted(analyzer, texts)
     if not terms:
-        raise InputError(f"{collection.name}: no passage holds a word; check which column is the text")
+        raise no_word_error(collection.name)
     method, _ = unlabelled.describe(passages, terms, options, workers.map_here).table()
     stats = {"pairs": 0, "sampled_passages": len(texts), "seed": options.seed}
     return Table(analyzer, method, stats=stats).with_examples(texts, options.seed), again
 
 
-def default_table(collection: Input, language: str | None, workers: Workers, parts_folder: Path) -> tuple[Table, Input]:
+def default_table(
+    collection: Input, analyzer: Analyzer, options: TrainingOptions, workers: Workers, parts_folder: Path
+) -> tuple[Table, Input]:
     """What `expand` and `index` use when they get no table."""
-    analyzer = analyzers.make("unicode", language=language)
-    table, again = learn(collection, analyzer, TrainingOptions(), workers, parts_folder, reads_again=True)
+    table, again = learn(collection, analyzer, options, workers, parts_folder, reads_again=True)
     sampled = f"{table.stats['sampled_passages']:,}"
     log.info("no table was given, so one was learned from %s of the passages, with no labels", sampled)
     return table, again

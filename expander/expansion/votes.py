@@ -1,10 +1,10 @@
 """The counted part of a table: which query terms each passage term votes for."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from expander.kernels.arrays import Array
+from expander.kernels.arrays import Array, offsets_of, row_indices
 
 
 @dataclass(frozen=True)
@@ -53,6 +53,12 @@ class Votes:
         entries = np.flatnonzero(self.targets == self.terms.index(term))
         voters = np.searchsorted(self.offsets, entries, "right") - 1
         return {self.terms[u]: w for u, w in zip(voters.tolist(), self.weights[entries].tolist(), strict=True)}
+
+    def rearranged(self, terms: list[str], order: Array, is_silenced: Array) -> Votes:
+        """With the row `order[i]` for `terms[i]`, or none if that row `is_silenced`. The query terms must not move."""
+        entries, _ = row_indices(self.offsets, order[~is_silenced[order]])
+        offsets = offsets_of((np.diff(self.offsets) * ~is_silenced)[order])
+        return replace(self, terms=terms, offsets=offsets, targets=self.targets[entries], weights=self.weights[entries])
 
     def discounted(self) -> Array:
         """w(u, v) * bg[v]^-alpha for each entry; 0 where bg is 0, so that term is never added."""

@@ -3,12 +3,14 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from expander.errors import check_count, check_number
 from expander.methods.method import Method
-from expander.training.pairs import TrainingPairs
-from expander.training.term_mapping import TermMapping
+
+if TYPE_CHECKING:  # they load SciPy, which a command that only reads these options need not wait for
+    from expander.training.pairs import TrainingPairs
+    from expander.training.term_mapping import TermMapping
 
 DEFAULT_BUDGET = 2.0
 MIN_BUDGET, MAX_BUDGET = 1.05, 10.0

@@ -2,7 +2,7 @@
 
 import logging
 import threading
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import replace
 from functools import cached_property
 from operator import itemgetter
@@ -58,6 +58,17 @@ class Table(TableContents):
             expansions = [(term, round(weight, 5)) for term, weight in self.expand(text)]
             examples.append(Example(text, self.method.units(self.analyzer.terms(text)), expansions))
         return replace(self, examples=examples, files={})
+
+    def without(self, terms: Set[str]) -> Table:
+        """See `Method.without`. Its test vectors are new, since the old ones are words of passages."""
+        kept = [term for term in self.method.votes.terms if term not in terms]
+        return replace(self, method=self.method.without(terms)).with_examples(kept)
+
+    @property
+    def probe(self) -> dict[str, list[str]]:
+        """Words and their terms, by which an index later sees that its analyzer still does the same."""
+        texts = [self.analyzer.probe, *(example.text for example in self.examples[:5])]
+        return {word: self.analyzer.terms(word) for word in sorted({word for text in texts for word in text.split()})}
 
     def verify(self) -> Verification:
         return verification.check(self.analyzer, self.examples, self._expands_right)

@@ -30,6 +30,7 @@ class Verification:
     examples: int
     mismatches: list[str]
     restemmed: list[str]  # words that the table's Snowball release stemmed otherwise; their rows go unused
+    index_files: int = 0  # whose checksums were read, if an index was checked
 
     def restemmed_note(self) -> str:
         return f"made with another Snowball release, so the rows for these words go unused: {', '.join(self.restemmed)}"

@@ -3,18 +3,22 @@
 from collections import Counter, deque
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import compress, pairwise
 from pathlib import Path
 
 import numpy as np
 
-from expander.kernels.arrays import Array, Int64s, pack, plain
-from expander.kernels.compiling import side_kernel
+from expander.kernels.arrays import Array, Bools, Int64s, Ragged, UInt8s, pack, plain, unpack
+from expander.kernels.compiling import kernel, side_kernel
 from expander.kernels.intrinsics import BLOCK
 from lucene_fields.hits import DocumentSource, Hits
+from lucene_fields.passage_ids import number_of
 from lucene_fields.postings import MAX_TERM_BYTES, fit
 from lucene_fields.scoring import Scoring
-from lucene_fields.search.ids import IdTable
-from lucene_fields.search.layout import BLOCK_BITS, BLOCK_DOCS, WINDOW_DOCS, place_in_block
+from lucene_fields.search import dictionary
+from lucene_fields.search.id_tables import IdTable
+from lucene_fields.search.ids import numbers_in, read_ids
+from lucene_fields.search.layout import BLOCK_BITS, BLOCK_DOCS, WINDOW_DOCS, place_in_block, read_list_header
 from lucene_fields.search.mapping import MappedFiles
 from lucene_fields.search.ranking import QueryBatch, rank_queries
 from lucene_fields.search.score import ScoreParameters
@@ -69,12 +73,32 @@ class Engine:
         """The number of each id's document here, or -1. These are not Lucene's numbers."""
         return self._id_table.find(ids)
 
-    def allowed(self, only: Sequence[str] | None, exclude: Sequence[str]) -> Array:
-        """A bit for each document. An id that is not here is passed over."""
+    @cached_property
+    def by_document(self) -> IdTable:
+        return IdTable(self.index, by_document=True)
+
+    def passages_of(self, documents: Sequence[str]) -> dict[str, list[str]]:
+        """The ids of each document's passages, in their order."""
+        found = self.by_document.find_all(documents)
+        ids, spans = unpack(read_ids(self.index, found.values)), pairwise(found.offsets.tolist())
+        in_order = (sorted(ids[start:end], key=number_of) for start, end in spans)
+        return dict(zip(documents, in_order, strict=True))
+
+    def all_ids(self) -> list[str]:
+        return list(filter(None, unpack(read_ids(self.index, numbers_in(self.index.files)))))
+
+    def in_no_body(self, terms: Sequence[str]) -> list[str]:
+        """Those of the `terms` that no passage holds in its own text."""
+        is_held = np.zeros(len(terms), bool)
+        _find_in_bodies(self.index, pack(list(map(fit, terms))), np.empty(len(self.index.files), np.int64), is_held)
+        return list(compress(terms, ~is_held))
+
+    def allowed(self, only: Array | None, exclude: Array | None) -> Array:
+        """A bit for each document. The filters are numbers, as `find` gives them."""
         bits = np.full(len(self.index.norms), -1 if only is None else 0, np.int64)
-        for ids, is_allowed in (only, True), (exclude, False):
-            if ids:
-                _set_bits(bits, self.find(ids), is_allowed)
+        for docs, is_allowed in (only, True), (exclude, False):
+            if docs is not None:
+                _set_bits(bits, docs, is_allowed)
         return bits
 
     def parameters(self, scoring: Scoring) -> ScoreParameters:
@@ -116,6 +140,15 @@ def _as_batch(queries: Iterable[Sequence[str]], files: int) -> QueryBatch:
 @side_kernel
 def _set_bits(bits: Int64s, docs: Int64s, value: bool) -> None:
     for doc in docs:
-        if doc >= 0:
-            block, bit = doc >> BLOCK_BITS, 1 << place_in_block(doc)
-            bits[block] = bits[block] | bit if value else bits[block] & ~bit
+        block, bit = doc >> BLOCK_BITS, 1 << place_in_block(doc)
+        bits[block] = bits[block] | bit if value else bits[block] & ~bit
+
+
+@kernel
+def _find_in_bodies(index: MappedFiles, terms: Ragged[UInt8s], headers: Int64s, is_held: Bools) -> None:
+    for term in range(len(is_held)):
+        start, end = terms.offsets[term], terms.offsets[term + 1]
+        dictionary.find_in_each(index.data, index.files, terms.values, start, end, headers)
+        for header_at in headers:
+            if header_at != dictionary.ABSENT and read_list_header(index.data, header_at).is_in_body:
+                is_held[term] = True

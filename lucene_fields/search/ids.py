@@ -1,17 +1,12 @@
-"""Documents' ids: read them, compare them, and find a document by its id."""
-
-from collections.abc import Sequence
+"""Documents' ids: read them and compare them."""
 
 import numpy as np
 
-from expander.kernels.arrays import Array, Int64s, Ragged, Scalar, UInt8s, UInt32s, pack, plain
+from expander.kernels.arrays import Array, Int64s, Ragged, Scalar, UInt8s
 from expander.kernels.compiling import inlined, side_kernel
-from expander.kernels.intrinsics import load_int64, trailing_zeros
-from lucene_fields.search import dictionary
+from expander.kernels.intrinsics import BLOCK, load_int64, trailing_zeros
 from lucene_fields.search.layout import BLOCK_BITS, BLOCK_DOCS, place_in_block
 from lucene_fields.search.mapping import MappedFiles
-
-_CELLS_PER_ID = 2
 
 
 @inlined
@@ -53,37 +48,23 @@ def _eight_bytes(data: Array, start: int, at: int, width: int) -> int:
     return word if width - at >= 8 else word & ((1 << 8 * (width - at)) - 1)
 
 
-class IdTable:
-    """A hash table of an index's ids. It is not stored, since only filters and changes need it."""
+def read_ids(index: MappedFiles, docs: Array) -> Ragged:
+    """A row for each of these numbers, which is empty for one that stands for no passage."""
+    room = index.id_widths[docs >> BLOCK_BITS].sum() + BLOCK
+    ids = Ragged(np.empty(room, np.uint8), np.zeros(len(docs) + 1, np.int64))
+    _read_ids(index, docs, ids)
+    return ids
 
-    def __init__(self, index: MappedFiles) -> None:
-        self._index = plain(index)
-        self._cells = np.zeros(_CELLS_PER_ID * index.total("documents") + 1, np.uint32)
-        _insert_all(self._index, self._cells)
 
-    def find(self, ids: Sequence[str]) -> Array:
-        """The number of each id's document, or -1."""
-        docs = np.empty(len(ids), np.int64)
-        _find_all(self._index, self._cells, plain(pack(ids)), docs)
-        return docs
+def numbers_in(files: Array) -> Array:
+    """All the numbers of some files that follow each other."""
+    return BLOCK_DOCS * files["first_block"][:1].sum() + np.arange(BLOCK_DOCS * files["blocks"].sum())
 
 
 @side_kernel
-def _insert_all(index: MappedFiles, cells: UInt32s) -> None:
-    for doc in range(BLOCK_DOCS * len(index.norms)):
-        start, end = id_span(index, doc)
-        if end > start:
-            dictionary.insert(cells, dictionary.hash_of(index.data, start, end), doc)
-
-
-@side_kernel
-def _find_all(index: MappedFiles, cells: UInt32s, ids: Ragged[UInt8s], docs: Int64s) -> None:
-    for i in range(len(docs)):
-        wanted, length = ids.offsets[i], ids.offsets[i + 1] - ids.offsets[i]
-        cell = dictionary.first_cell(dictionary.hash_of(ids.values, wanted, wanted + length), len(cells))
-        while cells[cell]:
-            start, end = id_span(index, np.int64(cells[cell]) - 1)
-            if end - start == length and dictionary.are_equal(index.data, start, ids.values, wanted, length):
-                break
-            cell = dictionary.next_cell(cell, len(cells))
-        docs[i] = np.int64(cells[cell]) - 1
+def _read_ids(index: MappedFiles, docs: Int64s, out: Ragged[UInt8s]) -> None:
+    for row in range(len(docs)):
+        start, end = id_span(index, docs[row])
+        for i in range(end - start):
+            out.values[out.offsets[row] + i] = index.data[start + i]
+        out.offsets[row + 1] = out.offsets[row] + end - start

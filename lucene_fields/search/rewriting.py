@@ -7,12 +7,14 @@ import numpy as np
 
 from expander.kernels.arrays import Array, Bools, Int64s, UInt8s
 from expander.kernels.compiling import side_kernel
+from lucene_fields import checksums
 from lucene_fields.postings import CODE_BITS, CODE_MASK
 from lucene_fields.search import dictionary, layout
-from lucene_fields.search.ids import IdTable
+from lucene_fields.search.id_tables import IdTable
+from lucene_fields.search.ids import numbers_in, read_ids
 from lucene_fields.search.layout import BLOCK_DOCS
 from lucene_fields.search.mapping import FileHeaders, MappedFiles
-from lucene_fields.search.unpacking import most_in, read_documents, read_ids, read_list
+from lucene_fields.search.unpacking import most_in, read_documents, read_list
 from lucene_fields.search.workspace import QUERY_TERM, QueryTerms
 from lucene_fields.search.writing import WrittenTerms, write_file, write_posting_file, write_term
 
@@ -33,7 +35,9 @@ def without(paths: Sequence[Path], ids: Sequence[str], scratch: Path) -> list[Pa
         is_dropped_here = is_dropped[BLOCK_DOCS * file["first_block"] :][: BLOCK_DOCS * file["blocks"]]
         if not is_dropped_here.any():
             kept.append(path)
-        elif is_dropped_here.sum() < file["documents"]:
+            continue
+        checksums.check(path)  # or its damage would get a right checksum
+        if is_dropped_here.sum() < file["documents"]:
             kept.append(scratch / f"without-{number}")
             _write_without(index, number, is_dropped_here, kept[-1])
     return kept
@@ -41,8 +45,8 @@ def without(paths: Sequence[Path], ids: Sequence[str], scratch: Path) -> list[Pa
 
 def _write_without(index: MappedFiles, number: int, is_dropped: Array, path: Path) -> None:
     """The other documents keep their numbers, so nothing has to be sorted, and one list is held at a time."""
-    file, ids = index.files[number], read_ids(index, range(number, number + 1))
-    header = index.files[number : number + 1]
+    file, header = index.files[number], index.files[number : number + 1]
+    ids = read_ids(index, numbers_in(header))
     terms = WrittenTerms.room_for(*most_in(header))
     _copy_terms(index.data, header, is_dropped, np.zeros(1, QUERY_TERM), np.empty(ids.rows, np.int64), terms)
     order = np.where((ids.lengths > 0) & ~is_dropped, np.arange(ids.rows), -1)
@@ -69,6 +73,8 @@ def with_few_small(paths: Sequence[Path], scratch: Path) -> list[Path]:
     small = [path for path in paths if path.stat().st_size < _SMALL_BYTES]
     if len(small) <= _MOST_SMALL_FILES:
         return list(paths)
+    for path in small:
+        checksums.check(path)
     index, kept = MappedFiles.open(small), [path for path in paths if path not in small]
     for group in _groups([path.stat().st_size for path in small], index.files["documents"].tolist()):
         documents = read_documents(index, group)

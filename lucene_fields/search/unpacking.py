@@ -8,7 +8,7 @@ from expander.kernels.compiling import inlined, side_kernel
 from expander.kernels.intrinsics import BLOCK
 from lucene_fields.postings import BYTE_BITS, CODE_BITS, CODE_MASK, SegmentDocuments, invert
 from lucene_fields.search import dense_lists, dictionary, sparse_lists
-from lucene_fields.search.ids import id_span
+from lucene_fields.search.ids import numbers_in, read_ids
 from lucene_fields.search.layout import BLOCK_BITS, BLOCK_DOCS, read_list_header
 from lucene_fields.search.mapping import FileHeaders, MappedFiles
 from lucene_fields.search.ranking import document_frequency
@@ -18,7 +18,8 @@ from lucene_fields.search.workspace import QUERY_TERM, QueryTerms
 
 def read_documents(index: MappedFiles, files: range) -> SegmentDocuments:
     """A row for each document number of these files. That of a number that is left over has the length 0."""
-    headers, ids = index.files[files.start : files.stop], read_ids(index, files)
+    headers = index.files[files.start : files.stop]
+    ids = read_ids(index, numbers_in(headers))
     # A term has a list in each file that holds it.
     count, spelling_bytes, postings = most_in(headers)
     spellings, lists = _room(count, spelling_bytes + BLOCK, np.uint8), _room(count, postings, np.int64)
@@ -28,14 +29,6 @@ def read_documents(index: MappedFiles, files: range) -> SegmentDocuments:
     by_document, lengths = invert(lists, ids.rows), np.zeros(ids.rows, np.int64)
     _renumber(by_document, term_of_list, lengths)
     return SegmentDocuments(ids, vocabulary.spellings, by_document, lengths)
-
-
-def read_ids(index: MappedFiles, files: range) -> Ragged:
-    """A row for each document number of these files, which is empty for one that is left over."""
-    first_block, blocks = index.files["first_block"][files.start], index.files["blocks"][files.start : files.stop].sum()
-    ids = _room(BLOCK_DOCS * blocks, BLOCK_DOCS * index.id_widths[first_block:][:blocks].sum() + BLOCK, np.uint8)
-    _read_ids(index, BLOCK_DOCS * first_block, ids)
-    return ids
 
 
 def most_in(headers: Array) -> tuple[int, int, int]:
@@ -101,15 +94,6 @@ def _renumber(entries: Ragged[Int64s], term_of_list: UInt32s, lengths: Int64s) -
             code = row[i] & CODE_MASK
             row[i] = np.int64(term_of_list[np.uint64(row[i] >> CODE_BITS)]) << CODE_BITS | code
             lengths[doc] += code >> BYTE_BITS
-
-
-@side_kernel
-def _read_ids(index: MappedFiles, first_doc: int, out: Ragged[UInt8s]) -> None:
-    for row in range(len(out.offsets) - 1):
-        start, end = id_span(index, first_doc + row)
-        for i in range(end - start):
-            out.values[out.offsets[row] + i] = index.data[start + i]
-        out.offsets[row + 1] = out.offsets[row] + end - start
 
 
 @side_kernel

@@ -10,7 +10,7 @@ from count2query import InputError, Searcher
 from count2query.inputs import labels
 from eval.offline_pyserini import skip_download
 from lucene_fields.runtime.jvm import java_class
-from tests.support import DEMO, jsonl, needs_all_of_pyserini, saved
+from tests.support import DEMO, jsonl, saved
 
 TOPICS = labels.read_topics(DEMO / "queries.test.tsv")
 TEXTS = dict(line.split("\t") for line in (DEMO / "collection.tsv").read_text().splitlines())
@@ -22,7 +22,7 @@ def importable_pyserini():
     skip_download()
 
 
-@pytest.fixture(params=[pytest.param("LuceneSearcher", marks=needs_all_of_pyserini)])
+@pytest.fixture(params=[pytest.param("LuceneSearcher", marks=pytest.mark.needs_torch)])
 def stock(demo_index):
     from pyserini.search.lucene import LuceneSearcher
 

@@ -3,6 +3,8 @@
 import json
 import pickle
 import random
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 from pathlib import Path
 
 import pandas
@@ -10,6 +12,7 @@ import pytest
 
 import count2query
 from count2query import InputError, Searcher, build_index, delete
+from lucene_fields.index import IndexFolder
 from lucene_fields.runtime.jvm import java_class
 from tests.support import jsonl, random_passages, read_shards, saved, snapshot, write_tsv, zipf_words
 
@@ -145,7 +148,7 @@ def test_long_documents_are_cut_and_changed_as_wholes(table, cli):
 
     with pytest.raises(InputError, match="'url#1' is already in"):
         build_index({"url#1": "w1"}, index="index", append=True)
-    with pytest.raises(InputError, match="another --passage-words"):
+    with pytest.raises(InputError, match="another `passage_words`"):
         build_index({"new": "w1"}, index="index", append=True, passage_words=9)
     build_index({"url#1": "w1 w2"}, index="index", append=True, replace_existing=True)
     assert Searcher("index").num_docs == 4
@@ -222,7 +225,7 @@ def test_max_passage_gives_as_many_documents_as_are_asked_for(table, cli, refuse
     assert "search with --max-passage" in refused(f"eval --qrels {saved('qrels', f'{expected[0][0]} 0 b1 1\n')} run")
     assert "such as 'b1#0'" in refused("explain --index index --query w1 --doc b1")
     assert "deleted whole" in refused(f"delete --index index --ids {saved('ids', 'b1#0\n')}")
-    with pytest.raises(InputError, match="another --passage-words"):
+    with pytest.raises(InputError, match="another `passage_words`"):
         build_index({"new": "w1"}, index="index", append=True, passage_words=2)
 
 
@@ -234,13 +237,19 @@ def test_slips_with_ids_in_python_are_mended_or_named(table):
     slips = {
         "none of the topics in `only`": lambda: searcher.batch_search({"q": "w1"}, only={"Q": ["2"]}),
         "not a string": lambda: searcher.batch_doc([1, 2]),
+        "none of the topics in `exclude`": lambda: searcher.batch_search({"q": "w1"}, exclude={"module": "fs"}),
+        "none of the keys in `exclude`": lambda: searcher.search("w1", exclude={"module": "fs"}),
+        "none of the keys in `only`": lambda: searcher.search("w1", only={"year": 2020}),
+        "are a DataFrame": lambda: searcher.search("w1", exclude=pandas.DataFrame({"id": ["1"]})),
         "give a list or a set": lambda: searcher.search("w1", exclude=Path("ids.txt")),
         "cut no documents": lambda: searcher.search("w1", max_passage=True),
         "give an output": lambda: count2query.search("index", {"q": "w1"}),
         "second argument is a table": lambda: build_index({"a": "w1"}, "other"),
-        "or --append": lambda: build_index({"a": "w1"}, table, "index"),
+        "or `append=True`": lambda: build_index({"a": "w1"}, table, "index"),
         "give its table, index/table": lambda: build_index({"a": "w1"}, "index", "other"),
-        "built without --store-text": lambda: build_index({"a": "w1"}, index="index", append=True, store_text=True),
+        "built without `store_text=True`": lambda: build_index(
+            {"a": "w1"}, index="index", append=True, store_text=True
+        ),
     }
     for cause, slip in slips.items():
         with pytest.raises(InputError, match=cause):
@@ -251,3 +260,84 @@ def test_one_word_titles_are_reported_and_categories_are_not(table, cli):
     saved("c.csv", "id,name,kind,text\n1,Solar,news,w1\n2,Wind,news,w2\n3,Coal,news,w3\n4,Tide,blog,w4\n")
     assert "column 'name' is left out" in cli(f"index --collection c.csv --table {table} --index index").err
     assert "--lambda 0" in cli("search --index index --query w1 --bm25").err
+
+
+def test_filters_and_depths_as_people_write_them(table):
+    build_index(random_passages(1, 50), table, "index")
+    searcher, topics = Searcher("index"), {"q": "w1"}
+    best = searcher.search("w1", 4)
+    assert searcher.batch_search(topics, 3)["q"] == searcher.batch_search(topics, 3, 1)["q"] == best[:3]
+    assert searcher.batch_search(topics, only={})["q"] == searcher.search("w1", only={}) == []
+    assert searcher.batch_search(topics, 4, exclude={})["q"] == best
+    graded = {best[0].docid: 1}
+    assert (
+        searcher.search("w1", 3, exclude=graded)
+        == searcher.batch_search(topics, 3, exclude={"q": graded})["q"]
+        == best[1:]
+    )
+
+
+@pytest.mark.parametrize("words", [None, 5])
+def test_an_escaped_id_is_also_known_as_it_was(words, table):
+    passages = {"my file": "w1", "#2": "w1 w2", "plain": "w1 w3"}
+    build_index(passages, table, "index", escape_ids=True, store_text=True, passage_words=words)
+    searcher, end = Searcher("index"), "#0" if words else ""
+    assert [hit.docid for hit in searcher.search("w1", only=["my file", "#2"], exclude="#2")] == [f"my%20file{end}"]
+    assert searcher.doc(f"my file{end}").contents() == searcher.doc(f"my%20file{end}").contents() == "w1"
+    assert list(searcher.batch_doc([f"#2{end}", "no such"])) == [f"#2{end}"]
+    assert count2query.explain("index", "w1", f"my file{end}")[0].tf == 1
+    assert delete("index", ["#2"]) == 1
+
+
+def test_remove_query_gives_as_many_hits_as_are_asked_for(table, cli):
+    build_index(random_passages(1, 200), table, "index")
+    ids = [hit.docid for hit in Searcher("index").search("w1", 11)]
+    write_tsv(Path("topics.tsv"), [(ids[2], "w1"), ("other", "w1")])
+    run = cli("search --index index --topics topics.tsv --hits 10 --remove-query --output -").out
+    assert [line.split()[2] for line in run.splitlines()] == [*ids[:2], *ids[3:], *ids[:10]]
+
+
+def test_exclusions_whose_ids_became_floats_are_named(table, refused):
+    build_index([("102", "w1")], table, "index")
+    write_tsv(Path("topics.tsv"), [("1", "w1")])
+    assert "'102.0'" in refused(f"search --index index --topics topics.tsv --exclude {saved('x', '1 102.0\n')}")
+
+
+def test_a_kept_hit_has_the_text_that_was_searched_and_opens_nothing_again(table, monkeypatch):
+    build_index([("a", "w1 old"), ("b", "w1 w2")], table, "index", store_text=True)
+    searcher = Searcher("index")
+    [before_refresh], [of_dropped] = searcher.search("old"), Searcher("index").search("old")
+    build_index([("a", "w1 new")], index="index", append=True, replace_existing=True)
+    searcher.refresh()
+    monkeypatch.setattr(IndexFolder, "open", None)
+    assert before_refresh.document.contents() == of_dropped.document.contents() == "w1 old"
+    assert searcher.search("new")[0].document.contents() == "w1 new"
+
+
+def test_hits_that_are_kept_from_many_searchers_share_their_files(table):
+    def mappings():
+        return Path("/proc/self/maps").read_text().count(str(Path("index").absolute()))
+
+    build_index([("a", "w1")], table, "index", store_text=True)
+    hits = [Searcher("index").search("w1")[0]]
+    assert hits[0].document.contents() == "w1"
+    for_one = mappings()
+    hits += [Searcher("index").search("w1")[0] for _ in range(30)]
+    assert ({hit.document.contents() for hit in hits}, mappings()) == ({"w1"}, for_one)
+
+
+def test_a_searcher_goes_to_a_process_pool_with_its_settings(table):
+    build_index(random_passages(1, 50), table, "index", store_text=True)
+    searcher = Searcher("index", k1=1.7, lambda_=0.5)
+    searcher.lucene_query("w1")  # which leaves an object of Java's in it
+    with ProcessPoolExecutor(1, mp_context=get_context("spawn")) as pool:
+        assert pool.submit(Searcher.search, searcher, "w1 w2").result() == searcher.search("w1 w2")
+    assert searcher.search("w1 w2") != Searcher("index").search("w1 w2")
+
+
+def test_a_lone_replacement_with_no_word_deletes(table, cli, refused):
+    build_index([("a", "w1"), ("b", "w1")], table, "index")
+    flags = "--index index --append --replace"
+    assert "no passage holds a word" in refused(f"index --collection {saved('new.tsv', 'z\t?\n')} {flags}")
+    assert "and so deleted" in cli(f"index --collection {saved('new.tsv', 'a\t?\n')} {flags}").err
+    assert [hit.docid for hit in Searcher("index").search("w1")] == ["b"]

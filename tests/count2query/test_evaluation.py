@@ -1,14 +1,17 @@
 """`eval` on runs and judgments as other tools write them."""
 
 import json
+import re
+from importlib.util import find_spec
 from pathlib import Path
 
-import ir_datasets
 import pytest
 
 import count2query
 from count2query.inputs import datasets
 from count2query.inputs.schemas import QRELS
+from count2query.measures import conventions
+from count2query.measures.scores import DEFAULT_MEASURES
 from tests.support import saved
 
 QRELS_LINES = "a 0 x1 1\na 0 x3 0\nb 0 y2 1\n"
@@ -121,16 +124,19 @@ def test_measures_by_any_usual_name(cli, refused):
     [("dl19-passage", 2), ("dl21", 2), ("dl21-doc", 1), ("antique/train", 3), ("msmarco-v1-passage.dev", None)],
 )
 def test_the_thresholds_of_real_data_sets(name, grade):
-    assert datasets.min_grade(name, datasets.load(name, QRELS)) == grade
+    assert conventions.min_grade(name, datasets.load(name, QRELS)) == grade
 
 
 def test_a_named_set_defaults_to_its_official_measures(cli, monkeypatch):
-    graded = [
-        ir_datasets.formats.TrecQrel("a", docid, grade, "0") for docid, grade in [("x1", 1), ("x2", 2), ("x3", 3)]
-    ]
-    monkeypatch.setattr(datasets, "_items", lambda *arguments: iter(graded))  # in place of the download
+    graded = [{"query_id": "a", "doc_id": f"x{grade}", "relevance": grade} for grade in (1, 2, 3)]
+    monkeypatch.setattr(datasets, "_records", lambda *arguments: iter(graded))  # in place of the download
     saved("run", TREC_RUN)
-    assert cli("eval --qrels dl19-passage run").out.split()[::2] == ["nDCG@10", "RR(rel=2)", "AP(rel=2)"]
+    assert cli("eval --qrels dl19-passage run").out.split()[::2] == [
+        "nDCG@10",
+        "RR(rel=2)",
+        "AP(rel=2)",
+        "R(rel=2)@1000",
+    ]
     assert cli("eval --qrels antique/test run").out.startswith("RR(rel=3)@10\t0.3333\nnDCG@10")
     assert "give --min-grade 2" in cli("eval --qrels dl19-passage run --measures RR").err
     assert cli("eval --qrels dl19-passage run --measures RR --min-grade 2").out == "RR(rel=2)\t0.5000\n"
@@ -143,3 +149,63 @@ def test_a_record_after_a_hash_is_refused_until_it_is_settled(cli, refused):
     assert "qrels, line 1: may be a comment" in refused("eval --qrels qrels run")
     assert cli("eval --qrels qrels run --measures RR --escape-ids").out == "RR\t0.8333\n"
     assert value(cli, qrels="# a 0 x2 1\n" + QRELS_LINES) == 0.75
+
+
+def pyserinis_settings():
+    """From its reproduction pages' own files: the names of topics and of judgments, and trec_eval's flags."""
+    folder, found = Path(find_spec("pyserini").origin).parent / "2cr", set()
+    for path in [*folder.glob("msmarco-v[12]-*.yaml"), folder / "beir.yaml"]:
+        blocks = re.findall(
+            r"topic_key: (\S+)\s+eval_key: (\S+)\s+metric_definitions:\n((?:.*: -c .*\n)+)", path.read_text()
+        )
+        found |= {(topics, qrels, flags) for topics, qrels, block in blocks for flags in re.findall(r"-c .*", block)}
+    return found
+
+
+def as_measure(flags):
+    name, _, depth = flags.split()[-1].partition(".")
+    name = {"map": "AP", "recip_rank": "RR", "recall": "R", "ndcg_cut": "nDCG"}[name]
+    depth = depth or re.search(r"-M (\d+)", flags)[1]
+    return f"{name}{'(rel=2)' * ('-l 2' in flags)}@{depth}".replace(
+        "AP(rel=2)@1000", "AP(rel=2)"
+    )  # a run's whole depth
+
+
+def test_named_sets_have_pyserinis_measures_and_topics():
+    not_public = ("bioasq", "signal1m", "trec-news", "robust04")  # ir_datasets lacks BEIR's versions of these
+    settings = [row for row in pyserinis_settings() if not any(name in row[1] for name in not_public)]
+    assert len({qrels for _, qrels, _ in settings}) > 35
+    for topics, qrels, flags in settings:
+        usual = conventions.usual_measures(qrels, datasets.load(qrels, QRELS)) or DEFAULT_MEASURES
+        assert as_measure(flags) in usual, (qrels, flags)
+        if re.fullmatch(r"dl\d\d", topics):
+            assert datasets.load(topics, QRELS).metadata()["queries"]["count"] in (200, 477, 500, 700)
+
+
+@pytest.mark.parametrize(
+    "names", [("train.tsv", "test.tsv"), ("qrels.dev.txt", "qrels.test.txt"), ("train/0", "val/0")]
+)
+def test_the_judgments_of_several_splits_are_not_merged(names, refused, cli):
+    for name in names:
+        saved(f"qrels/{name}", "a 0 x1 1\n")
+    saved("run", TREC_RUN)
+    assert "several splits" in refused("eval --qrels qrels run")
+    for number in 0, 1:
+        saved(f"parts/test-{number}.txt", f"{'ab'[number]} 0 x1 1\n")
+    assert cli("eval --qrels parts run --measures NumQ").out == "NumQ\t2.0000\n"
+
+
+@pytest.mark.parametrize(
+    ("qrels", "run"),
+    [
+        ("1 0 101 1\n2 0 102.0 1\n", "1 Q0 101 1 2 x\n2 Q0 102 1 2 x\n"),
+        ("1 0 101 1\n2 0 102 1\n", "1 Q0 101 1 2 x\n2 Q0 102.0 1 2 x\n"),
+        ("1 0 101 1\n2.0 0 102 1\n", "1 Q0 101 1 2 x\n2 Q0 102 1 2 x\n"),
+    ],
+)
+def test_ids_that_became_floats_are_named(qrels, run, cli, refused):
+    assert "without the .0" in refused(f"eval --qrels {saved('qrels', qrels)} {saved('run', run)}")
+    for spelling in "", ".0":  # either is right, if both files have it
+        for name, text in ("qrels", qrels), ("run", run):
+            saved(name, re.sub(r"\b(102|^2)(\.0)? ", rf"\1{spelling} ", text, flags=re.M))
+        assert cli("eval --qrels qrels run --measures RR@10").out == "RR@10\t1.0000\n"

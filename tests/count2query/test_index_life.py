@@ -2,6 +2,7 @@
 
 import json
 import os
+import random
 import resource
 import shutil
 import sys
@@ -18,7 +19,7 @@ from count2query.output import disk, publishing
 from count2query.passes import recording
 from expander.analysis.words import Stems
 from lucene_fields import segments
-from tests.support import COMMAND, process, random_pairs, random_passages, read_jsonl, snapshot, write_tsv
+from tests.support import COMMAND, process, random_pairs, random_passages, read_jsonl, saved, snapshot, write_tsv
 
 QUERIES = [text for _, text in random_passages(99, 20)]
 
@@ -390,3 +391,54 @@ def test_text_that_is_first_fetched_after_a_change_is_that_of_the_searched_versi
         count2query.build_index([("d7", "other words")], table, "index", store_text=True, **how)
     found = searcher.batch_doc([docid for docid, _ in passages])
     assert [(docid, document.contents()) for docid, document in found.items()] == passages
+
+
+def damage(path, at):
+    """One bit, with the file's size and time unchanged."""
+    before, content = path.stat(), bytearray(path.read_bytes())
+    content[at % len(content)] ^= 4
+    path.write_bytes(content)
+    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+
+
+def test_damage_that_leaves_size_and_time_is_refused_at_opening_and_by_verify(old, cli, refused):
+    assert "files are whole" in cli("verify index").out
+    rng = random.Random(1)
+    for path in [path for path in Path("index").rglob("*") if path.is_file() and path.suffix != ".json"]:
+        for at in rng.sample(range(10**6), 4) if path.stat().st_size else ():
+            damage(path, at)
+            assert path.name in refused("verify index") or path.parent.name == "table"
+            if path.parent.name != "table":
+                with pytest.raises(InputError, match="damaged"):
+                    Searcher("index")
+            damage(path, at)
+    assert results("index") == old
+
+
+@pytest.mark.parametrize("command", ["verify", "delete", "merge", "purge", "export", "rebuild"])
+def test_a_large_index_is_checked_before_its_files_are_rewritten(command, table, monkeypatch, refused):
+    build_index(random_passages(1, 200), table, "index", store_text=True)
+    monkeypatch.setattr("lucene_fields.index._CHEAP_TO_CHECK", 0)
+    monkeypatch.setattr("lucene_fields.search.rewriting._MOST_SMALL_FILES", 1)
+    damage(Path("index/0.postings"), 4000)
+    before = snapshot(Path("index"))
+    assert Searcher("index").num_docs == 200
+    line = {
+        "verify": "verify index",
+        "delete": f"delete --index index --ids {saved('ids', 'd1\n')}",
+        "merge": f"index --collection {saved('new.tsv', 'new\tw1\n')} --index index --append",
+        "purge": "delete --index index --purge",
+        "export": "export --index index --output out",
+        "rebuild": "index --collection index --index index --overwrite",
+    }[command]
+    assert "0.postings: its checksum differs" in refused(line)
+    assert snapshot(Path("index")) == before
+
+
+def test_a_full_disk_in_a_deletion_gets_one_line(old):
+    def cap():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
+
+    result = process(*COMMAND, "delete", "--index", "index", "--ids", saved("ids", "d1\n"), preexec_fn=cap)
+    assert (result.returncode, result.stderr.count("\n"), "make room" in result.stderr) == (1, 1, True), result.stderr
+    assert results("index") == old

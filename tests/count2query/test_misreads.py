@@ -5,6 +5,7 @@ import gzip
 import io
 import json
 import lzma
+import re
 import tarfile
 import zipfile
 from functools import partial
@@ -188,7 +189,7 @@ CURES = {
     "long names": (passages, "c.csv", f"Article Number,Full Article Text\nf1,{FIGS}\n", "--header", {"header": True}, TWO[:1]),
     "long names of pairs": (pairs, "p.csv", f"user_query,clicked_document_text,n\nq,{FIGS},3\n", "--header", {"header": True}, [("q", FIGS, 3)]),
     "named triples": (pairs, "p.csv", f"sent0,sent1,hard_neg\nq,{FIGS},{KALE}\n", "--header", {"header": True}, [("q", FIGS, 1)]),
-    "a list of titles": (passages, "c.jsonl", jsonl({**RECORDS[0], "title": ["a"]}), "--no-title", {"no_title": True}, TWO[:1]),
+    "a record as title": (passages, "c.jsonl", jsonl({**RECORDS[0], "title": {"en": "a"}}), "--no-title", {"no_title": True}, TWO[:1]),
     "more than a query": (topics, "t.tsv", tsv((1, "figs", "D12", "http://a")), "more than an id and a query.*--text-column 2", {"text_column": 2}, {"1": "figs"}),
     "a list of labels": (partial(pairs, passage="docs"), "p.jsonl", jsonl({"query": "q", "docs": [FIGS, KALE], "labels": [1, 0]}), "may hold negatives.*--label-column", {"label": "labels"}, [("q", FIGS, 1)]),
     "a list of positives": (partial(pairs, passage="docs"), "p.jsonl", jsonl({"query": "q", "docs": [FIGS, KALE]}), "--label-column none", {"label": "none"}, [("q", FIGS, 1), ("q", KALE, 1)]),
@@ -200,8 +201,9 @@ CURES = {
 @pytest.mark.parametrize("case", CURES)
 def test_the_cure_that_a_refusal_offers_works(case):
     read, name, content, message, cure, expected = CURES[case]
-    with pytest.raises(InputError, match=f"^{name}.*{message}"):
+    with pytest.raises(InputError) as refusal:
         read(saved(name, content))
+    assert re.match(f"{name}.*{message}", refusal.value.with_flags)
     assert read(name, **cure) == expected
 
 
@@ -234,7 +236,7 @@ def test_the_cure_that_a_refusal_offers_works(case):
         (labels.read_qrels, "topic,item,rating,annotator\n1,d1,2,3\n", "the third column may be the grades"),
         (pairs, tsv(("when do figs ripen", "D1234")), "the passages are ids"),
         (pairs, tsv(("q", FIGS, KALE, 1), ("r", KALE, FIGS, 1)), "has 4 columns"),
-        (pairs, jsonl({"query": "q", "passage": [FIGS, KALE]}), "the text is a list"),
+        (pairs, jsonl({"query": "q", "passage": [FIGS, KALE]}), "the list 'passage' may hold negatives"),
         (pairs, jsonl({"query": "q", "passage": FIGS, "gold_label": "neutral"}), "'gold_label' may say"),
     ],
     ids=lambda value: value if isinstance(value, str) and len(value) < 30 else "",
@@ -384,7 +386,7 @@ def data_set(name, documents):
 
 def test_a_data_set_with_no_default_text_asks_for_its_columns():
     name = data_set("local/trials", [Trial("t1", "Flu", FIGS)])
-    with pytest.raises(InputError, match=r"found no text among 'doc_id', 'condition', 'summary'.*--text-column"):
+    with pytest.raises(InputError, match=r"found no text among 'doc_id', 'condition', 'summary'.*`text_column`"):
         passages(name)
     assert passages(name, text_column=["condition", "summary"]) == [("t1", f"Flu {FIGS}")]
 
@@ -413,14 +415,14 @@ def test_training_takes_a_named_sets_own_threshold_or_the_users(cli):
 
 
 def test_a_table_that_could_not_help_is_an_error():
-    with pytest.raises(InputError, match="no rows; give more pairs, or --min-count 1"):
+    with pytest.raises(InputError, match="no rows; give more pairs, or `min_count=1`"):
         count2query.train("t", pairs=TWO_PAIRS, method="counts")
     assert count2query.train("t", pairs=TWO_PAIRS, method="counts", min_count=1).expand(FIGS)
     unrelated = [(f"ask q{i}", f"say p{i}") for i in range(300)]
     for method in None, "ranked":
         with pytest.raises(InputError, match="finds no held-out query's passage"):
             count2query.train("u", pairs=unrelated, method=method)
-    with pytest.raises(InputError, match="room for no term; raise --budget"):
+    with pytest.raises(InputError, match="room for no term; raise `budget`"):
         count2query.train("u", pairs=[("thirst", "water"), ("hunger", "bread")] * 5, method="counts", budget=1.5)
     assert not Path("u").exists()
 

@@ -1,5 +1,7 @@
 """The PyTerrier adapter, in PyTerrier's own pipelines."""
 
+import pickle
+
 import pandas
 import pyterrier
 import pytest
@@ -78,3 +80,39 @@ def test_cut_documents_are_retrieved_and_rescored_whole(demo_table):
         hit.docid for hit in Searcher("index").search("price of carrots", 5, max_passage=True)
     ]
     assert retriever(found.assign(score=0))["score"].tolist() == pytest.approx(found["score"].tolist(), abs=1e-4)
+
+
+def test_transformers_are_pickled_inspected_and_searched_over_in_processes(demo_index):
+    retriever = Retriever(demo_index, num_results=5, k1=1.3)
+    loader = retriever.text_loader()
+    topics = pandas.DataFrame({"qid": ["1"], "query": ["price of rice"]})
+    hits = (retriever >> loader)(topics)
+    assert hits.equals(pickle.loads(pickle.dumps(retriever >> loader))(topics))
+
+    assert ["qid", "query"] in pyterrier.inspect.transformer_inputs(retriever)
+    for transformer in retriever, retriever >> loader:
+        assert pyterrier.inspect.transformer_outputs(transformer, ["qid", "query"]) == list(transformer(topics).columns)
+    attributes = {attribute.name: attribute.value for attribute in pyterrier.inspect.transformer_attributes(retriever)}
+    assert (attributes["k1"], attributes["num_results"]) == (1.3, 5)
+    changed = pyterrier.inspect.transformer_apply_attributes(retriever, b=0.9)
+    assert changed(topics).equals(Retriever(demo_index, num_results=5, k1=1.3, b=0.9)(topics))
+    assert pyterrier.inspect.transformer_apply_attributes(loader, fields="text")(hits[["docno"]])["text"].all()
+    assert pyterrier.inspect.indexer_inputs(pyterrier.inspect.transformer_apply_attributes(Indexer("new"))) == [
+        ["docno", "text"]
+    ]
+
+    qrels = pandas.DataFrame({"qid": ["1"], "docno": hits["docno"][:1], "label": [1]})
+    grid = {retriever: {"lambda_": [0, 0.9]}}
+    serial, parallel = (pyterrier.GridScan(retriever, grid, topics, qrels, ["map"], jobs=jobs) for jobs in (1, 2))
+    assert serial["map"].tolist() == parallel["map"].tolist() and serial["map"].is_unique
+    pickle.loads(pickle.dumps(retriever)).set_parameter("lambda_", 5)
+    assert retriever.lambda_ != 5
+    retriever.lambda_ = 1
+    assert pyterrier.GridSearch(retriever, grid, topics, qrels, "map", jobs=2).lambda_ == 0.9
+
+
+def test_a_passage_is_rescored_although_a_document_has_its_id(table):
+    build_index({"faq": "w5 w6 w1 w2", "faq#1": "w3"}, table, "index", passage_words=2, passage_overlap=0)
+    hits = Retriever("index", lambda_=0).search("w1")
+    assert hits["docno"].tolist() == ["faq#1"]
+    assert Retriever("index", lambda_=0)(hits)["score"].tolist() == pytest.approx(hits["score"].tolist())

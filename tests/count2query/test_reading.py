@@ -137,7 +137,7 @@ def test_standard_input(demo_table):
         ("c.jsonl", '{"id": "a", "text": "x"}\n{"id": "b"}', "line 2: found no text"),
         ("c.jsonl", '{"id": "a", "docid": "b", "text": "x"}', "line 1: 'id' and 'docid' could each be the id"),
         ("c.jsonl", '{"id": 1.50, "text": "x"}', "line 1: the id is a float"),
-        ("c.jsonl", '{"id": "a", "text": ["x"]}', "line 1: the text is a list"),
+        ("c.jsonl", '{"id": "a", "text": [1]}', "line 1: the text is a list"),
         ("c.jsonl", '{"id": "a", "text": "x"}\n["b", "y"]', "line 2: is a list"),
         ("c.jsonl", '{"id": "a", "text": "x", "deep": ' + "[" * 10**5 + "]" * 10**5 + "}", "line 1: is not JSON"),
         ("c.parquet", "PAR1", "is not whole Parquet"),

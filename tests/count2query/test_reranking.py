@@ -19,7 +19,6 @@ from count2query.reranking.shortlist import reranked
 from eval import stock
 from tests.support import DEMO, random_passages, write_tsv
 
-needs_torch = pytest.mark.skipif(not find_spec("sentence_transformers"), reason="needs the rerank extra")
 TEXTS = dict(line.split("\t") for line in (DEMO / "collection.tsv").read_text().splitlines())
 TOPICS = labels.read_topics(DEMO / "queries.test.tsv")
 
@@ -82,7 +81,7 @@ def test_the_stock_index_is_kept_until_the_index_changes(table):
 
 def test_missing_text_and_the_wrong_collection_are_refused(table):
     count2query.build_index(random_passages(1, 20), table, "index")
-    with pytest.raises(InputError, match="give --collection"):
+    with pytest.raises(InputError, match="give `collection`"):
         Passages(Searcher("index")).texts(["d1"], "run")
     with pytest.raises(InputError, match="gives 30 passages, and index has 20"):
         Passages(Searcher("index"), resolve(random_passages(1, 30), COLLECTION)).texts(["d1"], "run")
@@ -103,7 +102,7 @@ def test_a_missing_extra_is_named(refused):
     assert "pip install '.[rerank]'" in refused("rerank --index i --topics t --run r --output o")
 
 
-@needs_torch
+@pytest.mark.needs_torch
 def test_the_token_layout(tiny):
     reranker = count2query.Reranker(tiny, layout="bm25cat")
 
@@ -118,7 +117,7 @@ def test_the_token_layout(tiny):
         assert len(long.split()) == 256
 
 
-@needs_torch
+@pytest.mark.needs_torch
 @pytest.mark.parametrize("name", ["bm25cat", "plain"])
 def test_logits_are_cross_encoder_predicts(tiny, name):
     import torch
@@ -136,7 +135,7 @@ def test_logits_are_cross_encoder_predicts(tiny, name):
     assert 1e-4 < np.abs(in_8_bits - expected).mean() < 0.1
 
 
-@needs_torch
+@pytest.mark.needs_torch
 def test_torch_runs_a_model_whose_export_gives_other_scores(tiny, monkeypatch, caplog):
     pairs = list(TOPICS.values()), list(TEXTS.values())[: len(TOPICS)]
     expected = count2query.Reranker(tiny, layout="plain").score(*pairs)
@@ -146,7 +145,7 @@ def test_torch_runs_a_model_whose_export_gives_other_scores(tiny, monkeypatch, c
     assert "torch runs it" in caplog.text
 
 
-@needs_torch
+@pytest.mark.needs_torch
 def test_rerank_says_which_layout_and_keeps_recall(tiny, first_stage, cli):
     printed = cli(f"rerank {first_stage} --run first.run --output second.run --model {tiny} --depth 5")
     assert "the plain one is used" in printed.err
@@ -157,7 +156,7 @@ def test_rerank_says_which_layout_and_keeps_recall(tiny, first_stage, cli):
     assert all(set(first[qid][:5]) == set(ids[:5]) and first[qid][5:] == ids[5:] for qid, ids in second.items())
 
 
-@needs_torch
+@pytest.mark.needs_torch
 def test_results_in_memory_and_a_subset_of_their_topics(tiny, first_stage, cli):
     cli(f"rerank {first_stage} --run first.run --output all.run --model {tiny} --depth 5 --precision full")
     some = dict(list(TOPICS.items())[:3])
@@ -168,7 +167,7 @@ def test_results_in_memory_and_a_subset_of_their_topics(tiny, first_stage, cli):
     assert {qid: hits.docids for qid, hits in found.items()} == {qid: expected[qid] for qid in some}
 
 
-@needs_torch
+@pytest.mark.needs_torch
 @pytest.mark.parametrize("text", ["--store-text", ""])
 def test_a_document_gets_its_best_passages_score(tiny, demo, demo_table, cli, text):
     cli(f"index --collection collection.tsv --table {demo_table} --index index --passage-words 6 {text}")
@@ -181,7 +180,7 @@ def test_a_document_gets_its_best_passages_score(tiny, demo, demo_table, cli, te
     assert best.score == pytest.approx(reranker.score([query] * len(passages), passages).max(), abs=1e-4)
 
 
-@needs_torch
+@pytest.mark.needs_torch
 @pytest.mark.parametrize(
     ("hit", "cause"), [("{qid} Q0 lost 1 1 t", "'lost' is not in"), ("other Q0 p1 1 1 t", "topic 'other'")]
 )
@@ -190,7 +189,7 @@ def test_unknown_ids_are_reported_before_the_model_loads(hit, cause, first_stage
     assert cause in refused(f"rerank {first_stage} --run bad.run --output out --model ./no/such/model")
 
 
-@needs_torch
+@pytest.mark.needs_torch
 @pytest.mark.parametrize("flags", ["", "--no-score"])
 def test_a_student_learns_its_teacher_and_remembers_its_layout(flags, tiny, first_stage, cli):
     def teach(docid):
@@ -208,3 +207,21 @@ def test_a_student_learns_its_teacher_and_remembers_its_layout(flags, tiny, firs
     for ranked in ranking_of(runs.read_run("second.run")).values():
         assert teach(ranked[0]) == max(map(teach, ranked))
     assert "40 pairs" in cli(f"{training} --teacher {tiny} --run first.run --max-pairs 40 --overwrite").out
+
+
+@pytest.mark.needs_torch
+def test_int8_runs_on_the_cpu_although_there_is_a_gpu(tiny, first_stage, monkeypatch, cli, refused):
+    """sentence-transformers chooses the device unless it is given one. Here it chooses one that holds no data."""
+    import sentence_transformers
+
+    loaded, load = [], sentence_transformers.CrossEncoder
+    monkeypatch.setattr(
+        sentence_transformers,
+        "CrossEncoder",
+        lambda name, device, **options: loaded.append(device) or load(name, device=device or "meta", **options),
+    )
+    command = f"rerank {first_stage} --run first.run --output second.run --model {tiny} --layout plain --depth 2"
+    cli(f"{command} --precision int8")
+    cli(f"{command} --device cpu")
+    assert loaded == ["cpu", "cpu"]
+    assert "no device 'gpu'" in refused(f"{command} --device gpu")

@@ -25,7 +25,7 @@ from expander.training import splits
 from expander.training.held_out import HeldOutSet
 from expander.training.pairs import TrainingPairs
 from expander.training.ranking import DocumentPool
-from tests.support import random_pairs, random_passages, read_shards, snapshot, write_tsv, zipf_words
+from tests.support import COMMAND, process, random_pairs, random_passages, read_shards, snapshot, write_tsv, zipf_words
 
 
 def titled_pairs(seed, count):
@@ -69,16 +69,18 @@ def test_with_no_method_the_better_one_is_taken_and_beats_bm25_on_new_passages(c
     ("means", "queries", "named", "chosen"),
     [
         ((0.5, 0.51, 0.4, 0.52), 100, None, "ranked"),
-        ((0.5, 0.51, 0.53, 0.52), 100, None, "counts"),
-        ((0.5, 0.53, 0.4, 0.52), 100, None, "no labels"),
-        ((0.5, 0.5, 0.5, 0.5), 100, None, "no labels"),
+        ((0.5, 0.51, 0.53, 0.52), 100, None, "ranked"),
+        ((0.5, 0.51, 0.53, 0.52), 5000, None, "counts"),
+        ((0.5, 0.521, 0.4, 0.52), 100, None, "ranked"),
+        ((0.5, 0.58, 0.4, 0.52), 100, None, "no labels"),
+        ((0.5, 0.5, 0.5, 0.5), 100, None, "ranked"),
         ((0.6, 0.51, 0.4, 0.52), 100, None, "BM25"),
         ((0.6, 0.51, 0.4, 0.52), 100, "ranked", "ranked"),
-        ((0.5, 0.51, 0.53, 0.52), 30, None, "no labels"),
-        ((0.5, 0.51, 0.53, 0.8), 30, None, "ranked"),
+        ((0.5, 0.53, 0.53, 0.52), 30, None, "ranked"),
+        ((0.5, 0.8, 0.53, 0.52), 30, None, "no labels"),
     ],
 )
-def test_the_best_is_chosen_unless_that_may_be_luck(means, queries, named, chosen):
+def test_labels_are_used_unless_something_else_is_surely_better(means, queries, named, chosen):
     noise = np.random.default_rng(0).normal(0, 0.1, (4, queries))
     by_query = noise - noise.mean(axis=1, keepdims=True) + np.array(means)[:, None]
     scores = dict(zip(["BM25", "no labels", "counts", "ranked"], by_query, strict=True))
@@ -285,3 +287,12 @@ def test_no_query_leaks_across_a_split(queries):
         assert not set(rest.queries.take(rest.query).values) & set(held.queries.take(held.query).values)
         if queries == 3000:  # with fewer, all the pairs are linked
             assert not set(rest.passage) & set(held.passage)
+
+
+def test_the_same_seed_gives_the_same_table_on_any_number_of_blas_threads():
+    write_tsv(Path("pairs.tsv"), titled_pairs(3, 700))
+    for threads in "1", "4":
+        env = {"OMP_NUM_THREADS": threads, "OPENBLAS_NUM_THREADS": threads}
+        flags = "--method", "ranked", "--threads", threads, "--output", threads
+        process(*COMMAND, "train", "--pairs", "pairs.tsv", *flags, env=env, check=True)
+    assert snapshot(Path("1")) == snapshot(Path("4"))

@@ -158,7 +158,7 @@ def test_every_strategy_runs_on_a_large_index_and_ranks_as_lucene_does(large, sc
     for size in 0, 40, 2000, 30_000:
         ids = rng.sample(large.ids, size)
         for is_only, named in (True, set(ids)), (False, set(ids)):
-            allowed = engine.allowed(ids, ()) if is_only else engine.allowed(None, ids)
+            allowed = engine.allowed(engine.find(ids), None) if is_only else engine.allowed(None, engine.find(ids))
             for top, full in zip(engine.search(queries[::6], scoring, 10, allowed), everything, strict=True):
                 assert list(top) == list(islice((hit for hit in full if (hit.docid in named) == is_only), 10))
     assert [name for name, count in engine.strategy_counts().items() if not count] == []

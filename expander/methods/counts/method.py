@@ -1,8 +1,9 @@
 """The published recipe: keep a document's best new terms, each weighted by its share of the best one's score."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Set
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import compress
 from pathlib import Path
 from typing import Any, Self
 
@@ -47,6 +48,11 @@ class CountsMethod(Method):
         kept = KeptTerms.room_for(candidates)
         _keep_new_terms(candidates, kept)
         return kept.trimmed()
+
+    def without(self, terms: Set[str]) -> Self:
+        is_erased = np.array([term in terms for term in self.votes.terms], bool)
+        kept = list(compress(self.votes.terms, ~is_erased))
+        return replace(self, votes=self.votes.rearranged(kept, np.flatnonzero(~is_erased), is_erased))
 
     def units(self, terms: list[str]) -> list[str]:
         return sorted(set(terms))

@@ -1,6 +1,6 @@
 """A ranked table: a network weighs every candidate term, and a budget keeps the best."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Set
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple, Self
@@ -13,12 +13,12 @@ from expander.expansion.votes import Votes
 from expander.expansion.weighting import KeptTerms
 from expander.kernels.arrays import Array, Ragged, row_indices
 from expander.methods import votes_files
-from expander.methods.method import WEIGHT_TOLERANCE, Method, WeightedTerms
+from expander.methods.method import ERASED, WEIGHT_TOLERANCE, Method, WeightedTerms
 from expander.methods.ranked.budget import keep_within_budget
 from expander.methods.ranked.features import FEATURES, LANES, Features
 from expander.methods.ranked.lexicon import Lexicon
 from expander.methods.ranked.network import Network
-from expander.methods.ranked.statistics import TERM_STATISTICS
+from expander.methods.ranked.statistics import PASSAGE_EDGE, TERM_STATISTICS, UNKNOWN_TERM
 from expander.methods.ranked.vectors import TermVectors
 from expander.methods.votes_files import CURE
 
@@ -112,6 +112,23 @@ class RankedMethod(Method):
     @property
     def settings(self) -> dict[str, Any]:
         return {"budget": self.budget, "neighbour_share": self.neighbour_share}
+
+    def without(self, terms: Set[str]) -> Self:
+        """An erased term loses its name and its votes. It stays a candidate, or others would take its place."""
+        old, is_erased = self.votes, np.array([term in terms for term in self.votes.terms], bool)
+        # In a table's files, the query terms come first, and then all the other terms that vote.
+        is_voter = (np.diff(old.offsets) > 0) & ~is_erased
+        order = np.argsort(~is_voter & (np.arange(len(is_erased)) >= old.query_terms), kind="stable")
+        names = [f"{ERASED}{new}>" if is_erased[number] else old.terms[number] for new, number in enumerate(order)]
+        vectors = self.lexicon.vectors.without_neighbours_of(is_erased)
+        vectors = vectors.renumbered(np.argsort(order)[: len(vectors.lengths)])
+        statistics = self.lexicon.statistics[[*order, UNKNOWN_TERM, PASSAGE_EDGE]]
+        return replace(
+            self,
+            votes=old.rearranged(names, order, is_erased),
+            neighbours=vectors.neighbour_votes(names),
+            lexicon=self.lexicon._replace(statistics=statistics, vectors=vectors),
+        )
 
     def reproduces(self, units: list[str], expected: WeightedTerms, expand: Callable[[int], WeightedTerms]) -> bool:
         """Another processor's rounding may settle a near tie at the cut the other way, so one term may differ."""

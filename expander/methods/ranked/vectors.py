@@ -55,6 +55,11 @@ class TermVectors:
         records["neighbours"][numbers] = numbers[self.records["neighbours"]]
         return TermVectors(records.tobytes())
 
+    def without_neighbours_of(self, is_silenced: Array) -> TermVectors:
+        records, rows = self.records.copy(), is_silenced[: len(self.records)]
+        records["neighbours"][rows], records["neighbour_weights"][rows] = 0, 0
+        return TermVectors(records.tobytes())
+
     def neighbour_votes(self, terms: list[str]) -> Votes:
         """Each of the table's `terms` votes for its neighbours. A vote score is then the plain sum of the votes."""
         is_used = self.records["neighbour_weights"] > 0

@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
-from threadpoolctl import threadpool_limits
 
 from expander.expansion.votes import Votes
 from expander.kernels.arrays import Array, Ragged
@@ -15,6 +14,7 @@ from expander.methods.ranked.method import RankedMethod
 from expander.methods.ranked.training import term_statistics, term_vectors
 from expander.methods.ranked.vectors import TermVectors
 from expander.methods.trainer import DEFAULT_BUDGET, Mapper, TrainingOptions
+from expander.training.one_thread import blas_on_one_thread
 from expander.training.term_mapping import TermMapping
 from expander.training.term_matrices import term_counts
 
@@ -67,7 +67,7 @@ def describe(passages: Ragged, terms: list[str], options: TrainingOptions, mappe
     known = term_statistics.commonest(frequencies, _MAX_TERMS)
     is_voter = frequencies[known] <= _MAX_VOTER_SHARE * documents
     known, voters = np.concatenate([known[is_voter], known[~is_voter]]), int(is_voter.sum())
-    with threadpool_limits(1):  # a matrix product's rounding depends on how many threads share it
+    with blas_on_one_thread():
         vectors = term_vectors.learn(counts[:, known], statistics["idf"][known], options.seed)
         neighbours = term_vectors.neighbours(vectors[:voters], min(voters, _MAX_TARGETS), mapper)
     return SampleModel(

@@ -41,7 +41,8 @@ public final class IndexJoiner {
       for (String part : parts) {
         sources.add(open(part));
       }
-      writer.addIndexes(sources.getFirst());
+      int first = Math.min(sources.size(), 1);
+      writer.addIndexes(sources.subList(0, first).toArray(new Directory[0]));
       if (!dropped.isEmpty()) {
         writer.deleteDocuments(
             dropped.lines().map(id -> new Term(IndexFields.ID, id)).toArray(Term[]::new));
@@ -50,7 +51,7 @@ public final class IndexJoiner {
         policy.setForceMergeDeletesPctAllowed(isSmall ? 0 : KEPT_DELETED_PERCENT);
         writer.forceMergeDeletes();
       }
-      writer.addIndexes(sources.subList(1, sources.size()).toArray(new Directory[0]));
+      writer.addIndexes(sources.subList(first, sources.size()).toArray(new Directory[0]));
       writer.setLiveCommitData(Map.of(BodyStatistics.LIVE_TOKENS, "" + tokens).entrySet());
       writer.commit();
       return writer.getDocStats().numDocs;

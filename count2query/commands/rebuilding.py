@@ -1,0 +1,80 @@
+"""One of our indexes as a collection: it brings its settings, for all that the user leaves unsaid."""
+
+import logging
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import batched
+
+from count2query import cutting
+from count2query.inputs.sources import Source
+from expander.analysis import registry as analyzers
+from expander.analysis.analyzer import Analyzer
+from expander.analysis.languages import language_code
+from expander.manifest import INDEX_MANIFEST, ExpansionSettings
+from expander.methods.trainer import MIN_BUDGET
+from expander.paths import user_path
+from expander.tables.table import Table
+from lucene_fields.index import IndexFolder
+from lucene_fields.passage_ids import document_of
+
+_DOCUMENTS_AT_ONCE = 256
+log = logging.getLogger("count2query")
+
+
+@dataclass(frozen=True)
+class SourceIndex:
+    folder: IndexFolder
+    settings: ExpansionSettings
+
+    @classmethod
+    def of(cls, collection: Source | None) -> SourceIndex | None:
+        """All its files are checked, since damage would pass into the new index unseen."""
+        if not isinstance(collection, str | os.PathLike) or not (user_path(collection) / INDEX_MANIFEST).is_file():
+            return None
+        folder = IndexFolder(user_path(collection))
+        manifest = folder.read_manifest()
+        folder.check_files(manifest, check_all=True)
+        return cls(folder, manifest.settings)
+
+    def analyzer(self, language: str | None) -> Analyzer:
+        """Its own, unless the user names another language."""
+        own = analyzers.restore(self.settings.analyzer)
+        is_kept = language is None or language_code(language) == own.language
+        return own if is_kept else analyzers.make("unicode", language=language)
+
+    @property
+    def budget(self) -> float | None:
+        budget = self._table.method.settings.get("budget") if self._table else None
+        return budget if budget and budget >= MIN_BUDGET else None
+
+    @property
+    def m(self) -> int | None:
+        """If the user gave it. The table's own suits only that table."""
+        return self.settings.m if self._table and self.settings.m != self._table.method.new_terms else None
+
+    def table_to_keep(self, language: str | None) -> Table | None:
+        """A table with labels cannot be learned again from the passages. Any other is, for their new words."""
+        if not self._table or (self.budget and not self._table.method.votes.query_terms):
+            return None
+        if self.analyzer(language).describe() != self.settings.analyzer:
+            log.warning("%s: its table was trained with labels for another language, and is not used", self.folder.path)
+            return None
+        log.info("%s: its table was trained with labels, so it is kept; for another, give --table", self.folder.path)
+        return self._table
+
+    def whole_documents(self) -> Iterator[tuple[str, str]]:
+        """The documents that it cut, put together again."""
+        snapshot = self.folder.open()
+        documents = dict.fromkeys(map(document_of, snapshot.engine.all_ids()))
+        for batch in batched(documents, _DOCUMENTS_AT_ONCE, strict=False):
+            passages = snapshot.passages_by_id(batch)
+            stored = snapshot.documents([passage for own in passages.values() for passage in own])
+            for document, own in passages.items():
+                texts = [stored[passage].contents() or "" for passage in own]
+                yield document, cutting.rejoin(texts, self.settings.passage_overlap)
+
+    @cached_property
+    def _table(self) -> Table | None:
+        return Table.load(self.folder.table) if self.folder.table.is_dir() else None
