@@ -108,7 +108,7 @@ class _TextLines:
         cells = [line.split("\t", self._max_splits) for line in lines]
         for i in [i for i, line in enumerate(lines) if '"' in line and ('\t"' in line or line[0] == '"')]:
             unquoted = self._unquoted(lines[i])
-            if unquoted and len(unquoted) == self._table.width:
+            if unquoted and len(unquoted) >= self._table.width and not any(unquoted[self._table.width :]):
                 cells[i] = unquoted
             elif self._schema.format is None and tsv_quotes.runs_over_lines(lines, i):
                 cure = self._schema.offer("format", "give {0} quoted-tsv if so, and {0} tsv if not") or "save it as CSV"

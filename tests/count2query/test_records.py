@@ -182,3 +182,8 @@ def test_python_hears_of_keywords_and_the_command_line_of_flags(table, refused, 
         count2query.expand("c.csv", table, "shards")
     assert "give `text_column` for each" in caplog.text
     assert "give --text-column for each" in cli(f"index --collection c.csv --table {table} --index index").err
+
+
+def test_a_quoted_cell_is_unquoted_before_a_trailing_tab():
+    saved("c.tsv", 'd1\tplain text\t\nd2\t"boil ""wild"" rice"\t\n')
+    assert read("c.tsv")[1] == ("d2", 'boil "wild" rice')
