@@ -1,5 +1,6 @@
 """Search an index with plain text."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -11,6 +12,7 @@ from typing import Any, NamedTuple, Self
 from count2query.execution.workers import Workers
 from count2query.filters import IdFilter, Ids, IdsByTopic, as_collection, for_each_topic, is_by_topic, stored_ids
 from count2query.max_passage import best_documents
+from count2query.operators import note_operators
 from expander.analysis.analyzer import Analyzer
 from expander.bm25 import K1, B
 from expander.errors import InputError, check_count
@@ -27,6 +29,11 @@ from lucene_fields.snapshot import IndexSnapshot
 _HITS_PER_CALL, _QUERIES_PER_CALL = 8000, 128
 
 
+class AnalysedQuery(NamedTuple):
+    terms: list[str]
+    scoring: Scoring  # for a query of its length
+
+
 class _SearchState(NamedTuple):
     """It is replaced as a whole, so that a search on another thread never sees half of a change."""
 
@@ -37,31 +44,49 @@ class _SearchState(NamedTuple):
 
     def search(self, queries: Iterable[str], k: int, allowed: Array | None, max_passage: bool) -> list[Hits]:
         if not max_passage:
-            return self.snapshot.engine.search(map(self.terms, queries), self.scoring, k, allowed, self.snapshot.source)
+            return self._ranked(list(map(self.analysed, queries)), k, allowed)
         if not self.snapshot.is_cut:
             raise InputError(f"{self.snapshot.path}: cut no documents; build it with --passage-words for --max-passage")
-        return [best_documents(partial(self._passages, query, allowed), k) for query in queries]
+        return [best_documents(partial(self._passages, self.analysed(query), allowed), k) for query in queries]
 
-    def _passages(self, query: str, allowed: Array | None, k: int) -> Hits:
-        return self.search([query], k, allowed, max_passage=False)[0]
-
-    def terms(self, text: str) -> list[str]:
+    def analysed(self, text: str) -> AnalysedQuery:
         if not isinstance(text, str):
             raise InputError(f"a query is a {type(text).__name__}; give it as a string")
         terms, hidden = self.analyzer.terms(text), self.snapshot.hidden_terms
-        return [term for term in terms if term not in hidden] if hidden else terms
+        shown = [term for term in terms if term not in hidden] if hidden else terms
+        return AnalysedQuery(shown, self.scoring.for_query(len(terms)))
+
+    def _passages(self, query: AnalysedQuery, allowed: Array | None, k: int) -> Hits:
+        return self._ranked([query], k, allowed)[0]
+
+    def _ranked(self, queries: list[AnalysedQuery], k: int, allowed: Array | None) -> list[Hits]:
+        """The engine takes one scoring for each call."""
+        engine, source, results = self.snapshot.engine, self.snapshot.source, dict[int, Hits]()
+        if all(query.scoring is self.scoring for query in queries):  # as when none is long
+            return engine.search([query.terms for query in queries], self.scoring, k, allowed, source)
+        places = defaultdict(list)
+        for place, query in enumerate(queries):
+            places[query.scoring.values].append(place)
+        for own in places.values():
+            found = engine.search([queries[place].terms for place in own], queries[own[0]].scoring, k, allowed, source)
+            results.update(zip(own, found, strict=True))
+        return [results[place] for place in range(len(queries))]
 
 
 class Searcher:
     """Named like Pyserini's `LuceneSearcher`. Threads may share one. It sees the index as it was until `refresh`.
 
     `lambda_` weighs the expansions, and `gamma` the body. With no `gamma`, the table supplies it, and `lambda_=0`
-    resets it to 1, which is plain BM25.
+    resets it to 1, which is plain BM25. With neither `k1` nor `b`, they are 0.9 and 0.4, and the table may raise them
+    for a long query.
     """
 
+    _has_noted_operators = False
+
     def __init__(
-        self, index_dir: Location, *, k1: float = K1, b: float = B, lambda_: float = 1.0, gamma: float | None = None
-    ) -> None:
+        self, index_dir: Location, *, k1: float | None = None, b: float | None = None, lambda_: float = 1.0,
+        gamma: float | None = None,
+    ) -> None:  # fmt: skip
         scoring = Scoring(k1=k1, b=b, lambda_=lambda_, gamma=gamma)
         self.index_dir = user_path(index_dir)
         self.folder = IndexFolder(self.index_dir.absolute())
@@ -97,7 +122,9 @@ class Searcher:
         state = self._state
         state.filter.check_keys("only", only)
         state.filter.check_keys("exclude", exclude)
-        return list(state.search([q], _checked_hits(k), state.filter.allowed(only, exclude), max_passage)[0])
+        hits = state.search([q], _checked_hits(k), state.filter.allowed(only, exclude), max_passage)[0]
+        self._has_noted_operators = self._has_noted_operators or note_operators(q)
+        return list(hits)
 
     def batch_search(
         self, queries: Sequence[str] | Mapping[str, str], qids: Sequence[str] | int | None = None, k: int | None = None,
@@ -127,13 +154,13 @@ class Searcher:
                 results = workers.map_here(search, batched(texts, size, strict=False))
         return dict(zip(qids, chain.from_iterable(results), strict=True))
 
-    def terms(self, text: str) -> list[str]:
-        """Those that a query is searched with."""
-        return self._state.terms(text)
+    def analysed(self, text: str) -> AnalysedQuery:
+        """The terms and the parameters that a query is searched with."""
+        return self._state.analysed(text)
 
     def lucene_query(self, text: str) -> Any:
         """A Lucene query that any searcher on this index ranks as `search` does."""
-        return lucene_query(self.terms(text), self.scoring)
+        return lucene_query(*self.analysed(text))
 
     def doc(self, docid: str | int) -> Document | None:
         """A passage by its id, or by Lucene's number for it as in Pyserini. None if there is none."""
@@ -150,7 +177,8 @@ class Searcher:
         found = snapshot.documents(stored)
         return {docid: found[own] for docid, own in zip(given, stored, strict=True) if own in found}
 
-    def set_bm25(self, k1: float = K1, b: float = B) -> None:
+    def set_bm25(self, k1: float | None = K1, b: float | None = B) -> None:
+        """For queries of any length. With None for both, the table chooses them again."""
         self._state = self._state._replace(scoring=replace(self.scoring, k1=k1, b=b))
 
     def set_expansion(self, lambda_: float = 1.0, gamma: float | None = None) -> None:
@@ -184,7 +212,9 @@ class Searcher:
     def _open(self, folder: IndexFolder, scoring: Scoring) -> _SearchState:
         snapshot = folder.open()
         settings = snapshot.manifest.settings
-        scoring = replace(scoring, scale=settings.scale, table_gamma=settings.gamma)
+        scoring = replace(
+            scoring, scale=settings.scale, table_gamma=settings.gamma, long_queries=settings.long_query_rule
+        )
         return _SearchState(snapshot, settings.checked_analyzer(folder.path), scoring, IdFilter(snapshot))
 
 

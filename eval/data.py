@@ -16,6 +16,7 @@ _MS_MARCO_SPLITS = {
     "dl20": "msmarco-passage/trec-dl-2020/judged",
 }
 _LANGUAGES = {"cmrc2018": "zh", "jsquad": "ja", "thquad-turkish": "tr"}
+_BY_NDCG = ("arguana", "cacm-citations", "cranfield", "nfcorpus", "scifact", "vaswani")
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,7 @@ class Data:
 
     @property
     def queries_are_passages(self) -> bool:
-        return self.name == "arguana"
+        return self.name in ("arguana", "cacm-citations")
 
     @property
     def has_training_pairs(self) -> bool:
@@ -59,7 +60,7 @@ class Data:
     @property
     def measure(self) -> str:
         """The one that it is usually reported by."""
-        return "nDCG@10" if self.name in ("scifact", "nfcorpus", "arguana", "cranfield") else "RR@10"
+        return "nDCG@10" if self.name in _BY_NDCG else "RR@10"
 
     def queries_source(self, split: str) -> str:
         return _MS_MARCO_SPLITS[split] if self.source == FULL_MS_MARCO else f"{self.source}/queries.{split}.tsv"

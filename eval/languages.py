@@ -1,29 +1,29 @@
 """RR@10 in other languages than English, as changes from stock Pyserini's with its analyzer. Prints Markdown."""
 
 import argparse
+from dataclasses import replace
 from pathlib import Path
 
+import count2query
 from count2query.cli.main import guarded
 from count2query.measures.significance import compare
 from eval.data import Data
+from eval.labels.tables import BM25, NO_LABELS, TRAINED
 from eval.quality.lab import Lab, System
 
 STOCK = System(anserini=["-bm25"])
-OURS = {
-    "BM25, no flag": System(plain_language="en", search={"lambda_": 0}),
-    "BM25, `--language`": System(plain_language="own", search={"lambda_": 0}),
-    "trained, `--language`": System(),
-}
+_COLUMNS = "identified as", "stock Pyserini", "BM25", "no labels", "the same with `--language`", "trained"
 
 
 def report(datas: list[Data], work: Path) -> None:
     lab = Lab(work)
-    print(f"| RR@10 | language | stock Pyserini | {' | '.join(OURS)} |\n|{' --- |' * (3 + len(OURS))}")
+    print(f"| RR@10 | {' | '.join(_COLUMNS)} |\n|{' --- |' * (1 + len(_COLUMNS))}")
     for data in datas:
         stock = lab.run(STOCK, data, "test", ["RR@10"], data).scores["RR@10"]
-        cells = [data.name, data.language, f"{stock.mean():.3f}"]
-        for system in OURS.values():
-            if not system.plain_language and not data.has_training_pairs:
+        language = count2query.inspect(index=lab.index(NO_LABELS, data, data)).facts["language"]
+        cells = [data.name, language, f"{stock.mean():.3f}"]
+        for system in BM25, NO_LABELS, replace(NO_LABELS, index={"language": data.language}), TRAINED:
+            if system.has_table and not data.has_training_pairs:
                 cells.append("no pairs")
                 continue
             ours = lab.run(system, data, "test", ["RR@10"], data).scores["RR@10"]

@@ -8,7 +8,7 @@ _SWITCHES = {
     "append", "escape-ids", "header", "html", "ignore-missing", "keep-first", "max-passage", "no-score", "no-title",
     "overwrite", "purge", "remove-query", "replace", "store-raw", "store-text",
 }  # fmt: skip
-_CHOICES = "counts|full|int8|none|plain|quoted-tsv|stem|tsv|unicode|utf-16-le|wordpiece"
+_CHOICES = "counts|full|int8|none|plain|quoted-tsv|standard|stem|tsv|utf-16-le|wordpiece"
 # What stands in quotes is the user's own text, and what stands in backticks is a whole command.
 _QUOTED_OR_FLAG = re.compile(
     rf"""`[^`]*`|(?<!\w)'[^']*'|(?<!\w)"[^"]*"|"""

@@ -9,6 +9,7 @@ from expander import json_files
 from expander.analysis import registry as analyzers
 from expander.analysis.analyzer import Analyzer
 from expander.errors import InputError, counted
+from expander.long_queries import LongQueryRule
 
 INDEX_MANIFEST = "count2query.json"
 SHARDS_MANIFEST = "manifest.json"
@@ -50,10 +51,15 @@ class ExpansionSettings:
     gamma: float
     m: int
     store_text: bool
+    long_queries: dict[str, float] | None = None  # the fields of the table's rule, if it has one
     # Only an index may have these.
     store_raw: bool = False
     passage_words: int = 0  # or 0 if documents are not cut
     passage_overlap: int = 0
+
+    @property
+    def long_query_rule(self) -> LongQueryRule | None:
+        return LongQueryRule(**self.long_queries) if self.long_queries else None
 
     def checked_analyzer(self, place: Path) -> Analyzer:
         """The analyzer, provided that it still does what it did when the documents went through it."""

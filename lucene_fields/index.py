@@ -24,7 +24,7 @@ from lucene_fields.search import layout, rewriting
 from lucene_fields.search.engine import Engine
 from lucene_fields.snapshot import IndexSnapshot
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 MAX_DOCUMENTS = 2**31 - 129  # Lucene's limit for one index
 LUCENE_FILE_PATTERN = r"_[0-9a-z]+(_\w+)?\.\w+|segments_\w+"
 _POSTING_FILE_PATTERN = rf"[0-9]+{re.escape(layout.SUFFIX)}"

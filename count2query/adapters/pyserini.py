@@ -7,8 +7,11 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from count2query.adapters.pyserini_reader import RIGHT_IN_READER, ReaderMethods, refuse
 from count2query.searcher import Searcher
+from expander.bm25 import K1, B
 from expander.errors import InputError
 
 _RIGHT_IN_BOTH = {"from_prebuilt_index", "list_prebuilt_indexes", "doc"}
@@ -40,7 +43,9 @@ def _adapt_searcher(stock: Any, scoring: Mapping[str, Any]) -> None:
     if not similarity.toString().startswith("BM25"):
         refuse("a similarity other than BM25")
     bm25 = cast("org.apache.lucene.search.similarities.BM25Similarity", similarity)
-    ours = Searcher(stock.index_dir, **{"k1": bm25.getK1(), "b": bm25.getB(), **scoring})
+    own = {"k1": bm25.getK1(), "b": bm25.getB()}
+    is_default = np.allclose([own["k1"], own["b"]], [K1, B])  # and so not the user's choice
+    ours = Searcher(stock.index_dir, **({} if is_default else own) | dict(scoring))
 
     def search_raw(
         q: Any, k: int = 10, query_generator: Any = None, fields: Any = None, *more: Any, **options: Any

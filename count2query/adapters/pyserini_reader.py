@@ -68,7 +68,7 @@ class ReaderMethods:
         """The score that a search gives."""
         if similarity is not None:
             refuse("another similarity")
-        return self._score(docid, self._ours.terms(query), self._ours.scoring)
+        return self._score(docid, *self._ours.analysed(query))
 
     def stats(self) -> dict[str, int]:
         documents, tokens = self._reader.counts()
@@ -84,9 +84,10 @@ class ReaderMethods:
         if analyzer is not _OUR_ANALYZER:
             refuse("another analyzer")
         terms = self._ours.analyzer.terms(word)
-        if len(terms) > 1:
+        # A compound, such as KX-4410, gives its whole and then its parts.
+        if len(terms) > 1 and _letters(self._ours.analyzer.split(word)[0]) < _letters(word):
             raise InputError(f"{word!r} gives {len(terms)} terms, and the index has no positions; ask for each of them")
-        return "".join(terms)
+        return "".join(terms[:1])
 
     def _terms_of(self, docid: str) -> list[str] | None:
         if not self._ours.manifest.settings.store_text:
@@ -99,3 +100,7 @@ class ReaderMethods:
         if doc < 0:
             raise InputError(f"{self._ours.index_dir}: has no passage {docid!r}; check the id")
         return sum(sum(self._reader.field_scores(term, count, scoring, doc)) for term, count in Counter(terms).items())
+
+
+def _letters(text: str) -> int:
+    return sum(map(str.isalnum, text))

@@ -15,7 +15,6 @@ from count2query.filters import IdsByTopic, PassageIds, stored_ids
 from count2query.inputs.records import records_in
 from count2query.output.runs import falling_scores
 from count2query.searcher import Searcher
-from expander.bm25 import K1, B
 from expander.errors import InputError, require
 from expander.paths import Location, user_path
 from lucene_fields.hits import Hits
@@ -50,8 +49,8 @@ class Retriever(pyterrier.Transformer):
     k1, b, lambda_, gamma = map(_scoring_parameter, ("k1", "b", "lambda_", "gamma"))
 
     def __init__(
-        self, index: Location, num_results: int = 1000, threads: int | None = None, *, k1: float = K1, b: float = B,
-        lambda_: float = 1.0, gamma: float | None = None, max_passage: bool = False,
+        self, index: Location, num_results: int = 1000, threads: int | None = None, *, k1: float | None = None,
+        b: float | None = None, lambda_: float = 1.0, gamma: float | None = None, max_passage: bool = False,
     ) -> None:  # fmt: skip
         self.searcher = Searcher(index, k1=k1, b=b, lambda_=lambda_, gamma=gamma)
         self._index = self.searcher.folder.path

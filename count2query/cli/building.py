@@ -61,8 +61,8 @@ def add_training(add_flag: Callable[..., object]) -> None:
     budget_help = "the index's postings, at most, as a multiple of plain BM25's (default: 2; none for --method counts)"
     add_flag("--budget", type=float, metavar="X", help=budget_help)
     add_flag("--seed", type=int, metavar="N", default=0, help="default: 0")
-    add_flag("--language", metavar="CODE", help="for its stemmer and its rules, such as de or tr (default: en)")
-    analyzer_help = "unicode, stem, words or wordpiece (default: unicode; stem for --method counts with no --language)"
+    add_flag("--language", metavar="CODE", help="for its stemmer and its rules, such as de or tr (default: the text's)")
+    analyzer_help = "standard (the default), unicode, stem (the default for --method counts), words or wordpiece"
     add_flag("--analyzer", metavar="NAME", help=analyzer_help)
     add_flag("--tokenizer", metavar="NAME", help="for wordpiece: a tokenizer.json or a model (default: BERT's)")
     min_count_help = "pairs that a table entry needs (default: 5 for counts, 2 to 5 for ranked)"

@@ -61,8 +61,8 @@ def expansion(parser: argparse.ArgumentParser) -> None:
 
 def scoring(parser: argparse.ArgumentParser) -> None:
     unset = argparse.SUPPRESS
-    parser.add_argument("--k1", type=float, metavar="X", default=unset, help="default: 0.9")
-    parser.add_argument("--b", type=float, metavar="X", default=unset, help="default: 0.4")
+    parser.add_argument("--k1", type=float, metavar="X", default=unset, help="default: 0.9, or more for a long query")
+    parser.add_argument("--b", type=float, metavar="X", default=unset, help="default: 0.4, or more for a long query")
     lambda_help = "the weight of the expansions; 0 also resets gamma to 1, and so is plain BM25 (default: 1)"
     parser.add_argument("--lambda", dest="lambda_", type=float, metavar="X", default=unset, help=lambda_help)
     parser.add_argument("--gamma", type=float, metavar="X", help="the weight of the body (default: the table's)")

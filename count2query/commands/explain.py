@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from count2query.filters import stored_ids
 from count2query.searcher import Searcher
-from expander.bm25 import K1, B
 from expander.errors import InputError
 from expander.methods.method import Method
 from expander.paths import Location
@@ -26,8 +25,8 @@ class TermShare(NamedTuple):
 
 
 def explain(
-    index: Location, query: str, doc: str, *, k1: float = K1, b: float = B, lambda_: float = 1.0,
-    gamma: float | None = None,
+    index: Location, query: str, doc: str, *, k1: float | None = None, b: float | None = None,
+    lambda_: float = 1.0, gamma: float | None = None,
 ) -> list[TermShare]:  # fmt: skip
     """The shares add up to the score. Voters come from the index's copy of the table, if it is still there."""
     with Searcher(index, k1=k1, b=b, lambda_=lambda_, gamma=gamma) as searcher:
@@ -39,13 +38,13 @@ def explain(
             cure = f"give one of its passages, such as {passages[0]!r}" if passages else "check the id"
             raise InputError(f"{searcher.index_dir}: has no passage {doc!r}; {cure}")
         method = Table.load(table).method if table.is_dir() else None
-        shares = []
+        shares, scoring = [], searcher.analysed(query).scoring
         for term, repeats in Counter(searcher.analyzer.terms(query)).items():
             if term in searcher.snapshot.hidden_terms:  # as for a word that the index never knew
                 shares.append(TermShare(term, repeats, 0, 0, 0.0, 0.0, []))
                 continue
             [tf], [byte] = (reader.frequencies(field, [term], number) for field in (BODY, EXP))
-            body, exp = reader.field_scores(term, repeats, searcher.scoring, number)
+            body, exp = reader.field_scores(term, repeats, scoring, number)
             voters = _voters(term, method, reader, number) if method and byte else []
             shares.append(TermShare(term, repeats, tf, byte, body, exp, voters))
     return shares

@@ -16,7 +16,6 @@ from count2query.inputs.sources import Source
 from count2query.output import publishing
 from count2query.output.locations import FolderKind
 from count2query.searcher import Searcher
-from expander.bm25 import K1, B
 from expander.errors import check_number
 from expander.kernels.arrays import Array, offsets_of, unpack
 from expander.paths import Location
@@ -32,8 +31,8 @@ def export(
     *,
     topics: Source | None = None,
     steps: float = 20,
-    k1: float = K1,
-    b: float = B,
+    k1: float | None = None,
+    b: float | None = None,
     lambda_: float = 1.0,
     gamma: float | None = None,
     overwrite: bool = False,

@@ -64,6 +64,7 @@ def _table_facts(table: Table) -> dict[str, Any]:
         "method": method.name,
         "scale": method.scale,
         "gamma": method.gamma,
+        "long queries": str(method.long_queries or "as short ones"),
         **method.settings,
         "analyzer": table.analyzer.name,
         "language": table.analyzer.language or "none",
@@ -86,6 +87,7 @@ def _index_facts(folder: IndexFolder) -> dict[str, Any]:
         "method": settings.method,
         "scale": settings.scale,
         "gamma": settings.gamma,
+        "long queries": str(settings.long_query_rule or "as short ones"),
         "m": settings.m,
         "stored text": "whole records" if settings.store_raw else "yes" if settings.store_text else "no",
         **(

@@ -23,7 +23,7 @@ def prepare_expansion(
     if table is None:
         from count2query.training.without_labels import default_table  # SciPy takes a second to load
 
-        analyzer = source.analyzer(language) if source else analyzers.make("unicode", language=language)
+        analyzer_for = source.analyzer_choice(language) if source else analyzers.choice(language=language)
         options = TrainingOptions(budget=source.budget if source else None)
-        table, passages = default_table(passages, analyzer, options, workers, parts_folder)
+        table, passages = default_table(passages, analyzer_for, options, workers, parts_folder)
     return ExpansionJob.prepare(table, language, m, store_text, schema, table_copy, workers), passages

@@ -10,8 +10,8 @@ from itertools import batched
 from count2query import cutting
 from count2query.inputs.sources import Source
 from expander.analysis import registry as analyzers
-from expander.analysis.analyzer import Analyzer
 from expander.analysis.languages import language_code
+from expander.analysis.registry import AnalyzerChoice
 from expander.manifest import INDEX_MANIFEST, ExpansionSettings
 from expander.methods.trainer import MIN_BUDGET
 from expander.paths import user_path
@@ -38,11 +38,12 @@ class SourceIndex:
         folder.check_files(manifest, check_all=True)
         return cls(folder, manifest.settings)
 
-    def analyzer(self, language: str | None) -> Analyzer:
-        """Its own, unless the user names another language."""
+    def analyzer_choice(self, language: str | None) -> AnalyzerChoice:
+        """Its own, unless the user names another language. But `unicode` gives way to the default, which extends it."""
         own = analyzers.restore(self.settings.analyzer)
-        is_kept = language is None or language_code(language) == own.language
-        return own if is_kept else analyzers.make("unicode", language=language)
+        if not self._has_language(language):
+            return analyzers.choice(language=language)
+        return analyzers.choice(language=own.language) if own.name == "unicode" else lambda texts: own
 
     @property
     def budget(self) -> float | None:
@@ -58,7 +59,7 @@ class SourceIndex:
         """A table with labels cannot be learned again from the passages. Any other is, for their new words."""
         if not self._table or (self.budget and not self._table.method.votes.query_terms):
             return None
-        if self.analyzer(language).describe() != self.settings.analyzer:
+        if not self._has_language(language):
             log.warning("%s: its table was trained with labels for another language, and is not used", self.folder.path)
             return None
         log.info("%s: its table was trained with labels, so it is kept; for another, give --table", self.folder.path)
@@ -74,6 +75,9 @@ class SourceIndex:
             for document, own in passages.items():
                 texts = [stored[passage].contents() or "" for passage in own]
                 yield document, cutting.rejoin(texts, self.settings.passage_overlap)
+
+    def _has_language(self, language: str | None) -> bool:
+        return language is None or language_code(language) == analyzers.restore(self.settings.analyzer).language
 
     @cached_property
     def _table(self) -> Table | None:

@@ -15,11 +15,11 @@ from count2query.inputs.options import ReadKeywords, ReadOptions
 from count2query.inputs.schemas import EXCLUSIONS, TOPICS
 from count2query.inputs.sources import Input, Source
 from count2query.max_passage import documents_among
+from count2query.operators import note_operators
 from count2query.output import file_kinds, publishing
 from count2query.output.runs import RunFormat
 from count2query.searcher import Searcher
 from expander.analysis.suitability import check_language
-from expander.bm25 import K1, B
 from expander.errors import InputError, check_count, refuse_float_ids
 from expander.paths import Location
 from lucene_fields.hits import Hits
@@ -52,8 +52,8 @@ def search(
     output_format: str | None = None,
     tag: str | None = None,
     exclude: Source | None = None,
-    k1: float = K1,
-    b: float = B,
+    k1: float | None = None,
+    b: float | None = None,
     lambda_: float = 1.0,
     gamma: float | None = None,
     remove_query: bool = False,
@@ -91,6 +91,7 @@ def search(
         if exclusions and excluded:
             _refuse_float_ids(excluded, exclusions.name, searcher)
         check_language(searcher.analyzer, language, index)
+        note_operators(query or "")
         settings = searcher.manifest.settings
         ids_are_ours = bool(settings.passage_words) and max_passage_delimiter is None
         # Pyserini counts passages with --hits. For documents that the index cut, it counts what is written.

@@ -89,18 +89,22 @@ def train(
     files.refuse_unused()
     source = SourceIndex.of(collection) if analyzer is None and tokenizer is None else None
     if analyzer is None:
-        analyzer = "stem" if method == "counts" and language is None else "unicode"  # `stem` is the published recipe's
-    rules = source.analyzer(language) if source else analyzers.make(analyzer, language=language, tokenizer=tokenizer)
+        analyzer = "stem" if method == "counts" and language is None else analyzers.DEFAULT  # the published recipe's
+    analyzer_for = analyzers.choice(analyzer, language=language, tokenizer=tokenizer)
+    if source:
+        analyzer_for = source.analyzer_choice(language)
 
     with (
         publishing.folder(output, TABLE, overwrite) as workspace,
         start_workers(threads, scheduler, works_here_too=True) as workers,
     ):
         if isinstance(labels, Input):
-            table, _ = without_labels.learn(labels, rules, options, workers, workspace.parts)
+            table, _ = without_labels.learn(labels, analyzer_for, options, workers, workspace.parts)
         else:
-            gatherer = PairGatherer(rules, MAX_POOL if needs_wrong_answers else 0, workers, workspace.parts, seed)
-            data, texts = gatherer.gather(labels)
+            gatherer = PairGatherer(
+                analyzer_for, MAX_POOL if needs_wrong_answers else 0, workers, workspace.parts, seed
+            )
+            rules, data, texts = gatherer.gather(labels)
             check_texts(rules, texts, labels[0].name)
             trained, stats = train_method(data, method, options, workers)
             _check_useful(trained, min_count)

@@ -52,6 +52,7 @@ class ExpansionJob:
             probe=loaded.probe,
             table=table_files.fingerprint(copy),
             method=loaded.method.name,
+            long_queries=loaded.method.long_queries._asdict() if loaded.method.long_queries else None,
             scale=loaded.method.scale,
             gamma=loaded.method.gamma,
             m=loaded.new_terms(m),

@@ -2,7 +2,9 @@
 
 import logging
 from array import array
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -17,6 +19,7 @@ from count2query.passes import sampling
 from count2query.passes.lots import count_that_fill
 from count2query.passes.scan import CollectionScan, ScanRequest, scan
 from expander.analysis.analyzer import Analyzer
+from expander.analysis.registry import AnalyzerChoice
 from expander.errors import InputError, refuse_float_ids
 from expander.training.pairs import TrainingPairs
 
@@ -55,46 +58,56 @@ class JudgedQueries(NamedTuple):
     min_grade: float | None = None
 
 
+class Gathered(NamedTuple):
+    analyzer: Analyzer
+    pairs: TrainingPairs
+    passages: list[str]  # their texts
+
+
 @dataclass(frozen=True)
 class PairGatherer:
-    analyzer: Analyzer
+    analyzer_for: AnalyzerChoice
     sample_size: int  # so many passages of the collection come too, in no pair
     workers: Workers
     parts_folder: Path
     seed: int = 0
 
-    def gather(self, given: PairsFile | JudgedQueries) -> tuple[TrainingPairs, list[str]]:
-        """The pairs, and the texts of their passages."""
+    def gather(self, given: PairsFile | JudgedQueries) -> Gathered:
         return self._from_pairs(*given) if isinstance(given, PairsFile) else self._from_judgments(*given)
 
-    def _from_pairs(
-        self, pairs: Input, collection: Input | None, min_grade: float | None
-    ) -> tuple[TrainingPairs, list[str]]:
+    def _from_pairs(self, pairs: Input, collection: Input | None, min_grade: float | None) -> Gathered:
         texts = _PairTexts()
         for query, passage, count, grade in read_pairs(pairs, min_grade):
             texts.add(query, query, passage, count, grade)
         if not texts.links:
             raise pairs.empty_error() if min_grade is None else _none_relevant(pairs, min_grade)
-        return self._encode(texts, self._scan(collection, set()) if collection else None)
+        analyzer = self._analyzer(texts.passage_numbers, collection)
+        return self._encode(analyzer, texts, self._scan(analyzer, collection, set()) if collection else None)
 
-    def _from_judgments(
-        self, collection: Input, queries: Input, qrels: Input, min_grade: float | None
-    ) -> tuple[TrainingPairs, list[str]]:
+    def _from_judgments(self, collection: Input, queries: Input, qrels: Input, min_grade: float | None) -> Gathered:
         topics, relevant = labels.read_topics(queries), _relevant(qrels, min_grade)
         relevant = _keep_known(relevant, 0, topics, qrels.name, f"queries that are not in {queries.name}")
+        analyzer = self._analyzer(topics.values(), collection)
         # Also 102 for an id such as 102.0, so that such a slip can be named.
-        found = self._scan(collection, {own for _, docid, _ in relevant for own in (docid, docid.removesuffix(".0"))})
+        judged_ids = {own for _, docid, _ in relevant for own in (docid, docid.removesuffix(".0"))}
+        found = self._scan(analyzer, collection, judged_ids)
         relevant = _keep_known(relevant, 1, found.judged, qrels.name, f"passages that are not in {collection.name}")
         texts = _PairTexts()
         for qid, docid, grade in relevant:
             texts.add(qid, topics[qid], found.judged[docid], 1, grade)
-        return self._encode(texts, found)
+        return self._encode(analyzer, texts, found)
 
-    def _scan(self, collection: Input, judged_ids: set[str]) -> CollectionScan:
-        request = ScanRequest(self.analyzer, judged_ids, self.sample_size, self.seed)
+    def _analyzer(self, texts: Iterable[str], collection: Input | None) -> Analyzer:
+        """The one pass over the collection needs it already. So it goes by `texts`, and by the start of any files."""
+        is_files = collection and collection.paths and all(path.is_file() for path in collection.paths)
+        start = islice(collection.read(), 1) if collection and is_files else ()
+        return self.analyzer_for([*texts, *(text for rows in start for text in rows.texts())])
+
+    def _scan(self, analyzer: Analyzer, collection: Input, judged_ids: set[str]) -> CollectionScan:
+        request = ScanRequest(analyzer, judged_ids, self.sample_size, self.seed)
         return scan(collection, request, self.workers, self.parts_folder)
 
-    def _encode(self, texts: _PairTexts, found: CollectionScan | None) -> tuple[TrainingPairs, list[str]]:
+    def _encode(self, analyzer: Analyzer, texts: _PairTexts, found: CollectionScan | None) -> Gathered:
         links = np.array(texts.links).reshape(-1, 4)
         if links[:, 3].min() <= 0:  # as a threshold on a teacher's scores allows; a gain must be above 0
             links[:, 3] += 1 - links[:, 3].min()
@@ -109,7 +122,8 @@ class PairGatherer:
         sample = rows[: count_that_fill(drawn, sampling.SAMPLE_CHARACTERS, sampling.cost_in_characters)]
         passages = list(numbers)
         frequencies = found.frequencies if found else None
-        return TrainingPairs.encode(self.analyzer, texts.queries, passages, links, frequencies, sample), passages
+        pairs = TrainingPairs.encode(analyzer, texts.queries, passages, links, frequencies, sample)
+        return Gathered(analyzer, pairs, passages)
 
 
 def _relevant(qrels: Input, min_grade: float | None) -> list[Judgment]:

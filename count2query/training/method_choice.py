@@ -54,7 +54,7 @@ def train_method(
             return trainers[name].train(distinct if TRAINERS[name].learns_to_rank else pairs)[0], stats
     method, _ = sample.table()
     if name == BM25:  # no room for any term, and the body at its full weight
-        method = replace(method, budget=1.0, gamma=1.0)
+        method = replace(method, budget=1.0, gamma=1.0, long_queries=None)
     return method, stats | {"pairs": 0, "sampled_passages": len(distinct.sample)}
 
 

@@ -8,7 +8,7 @@ from count2query.execution.workers import Workers
 from count2query.inputs.sources import Input
 from count2query.passes.expansion import no_word_error
 from count2query.passes.sampling import sample
-from expander.analysis.analyzer import Analyzer
+from expander.analysis.registry import AnalyzerChoice
 from expander.analysis.suitability import check_texts
 from expander.methods.ranked.training import unlabelled
 from expander.methods.trainer import TrainingOptions
@@ -19,11 +19,12 @@ log = logging.getLogger("count2query")
 
 
 def learn(
-    collection: Input, analyzer: Analyzer, options: TrainingOptions, workers: Workers, parts_folder: Path,
+    collection: Input, analyzer_for: AnalyzerChoice, options: TrainingOptions, workers: Workers, parts_folder: Path,
     reads_again: bool = False,
 ) -> tuple[Table, Input]:  # fmt: skip
     """The table, and if the caller `reads_again`, the passages for that."""
     texts, again = sample(collection, options.seed, workers, parts_folder / tasks.EARLIER_PASS, reads_again)
+    analyzer = analyzer_for(texts)
     check_texts(analyzer, texts, collection.name)
     terms, [passages] = encode_sorted(analyzer, texts)
     if not terms:
@@ -34,10 +35,10 @@ def learn(
 
 
 def default_table(
-    collection: Input, analyzer: Analyzer, options: TrainingOptions, workers: Workers, parts_folder: Path
+    collection: Input, analyzer_for: AnalyzerChoice, options: TrainingOptions, workers: Workers, parts_folder: Path
 ) -> tuple[Table, Input]:
     """What `expand` and `index` use when they get no table."""
-    table, again = learn(collection, analyzer, options, workers, parts_folder, reads_again=True)
+    table, again = learn(collection, analyzer_for, options, workers, parts_folder, reads_again=True)
     sampled = f"{table.stats['sampled_passages']:,}"
     log.info("no table was given, so one was learned from %s of the passages, with no labels", sampled)
     return table, again

@@ -5,10 +5,16 @@ from pathlib import Path
 
 from count2query.cli.main import guarded
 from eval.data import Data
-from eval.labels import curve, tables
+from eval.labels import curve, exact_matches, tables
 from eval.quality.lab import Lab
 
-REPORTS = {"without": tables.without_labels, "with": tables.with_labels, "dense": tables.dense, "curve": curve.report}
+REPORTS = {
+    "without": tables.without_labels,
+    "with": tables.with_labels,
+    "dense": tables.dense,
+    "curve": curve.report,
+    "exact": exact_matches.report,
+}
 
 
 def run(report: str, datas: list[Data], work: Path) -> None:

@@ -8,6 +8,7 @@ from expander.kernels.arrays import Array
 
 BM25 = System(has_table=False, search={"lambda_": 0})
 OTHER_BM25 = System(has_table=False, search={"lambda_": 0, "k1": 1.2, "b": 0.75})
+BM25_UNDER_RULE = System(has_table=False, search={"lambda_": 0}, under_rule=True)
 NO_LABELS = System(has_table=False)
 COUNTS = System(train={"method": "counts"})
 TRAINED = System()
@@ -15,11 +16,11 @@ DENSE = System(dense="sentence-transformers/all-MiniLM-L6-v2")
 
 
 def without_labels(lab: Lab, datas: list[Data]) -> None:
-    _header("data", "measure", "BM25", "BM25, k1 1.2, b 0.75", "no labels", "change", "p", "postings")
+    _header("data", "measure", "BM25", "k1 1.2, b 0.75", "under the rule", "no labels", "change", "p", "postings")
     for data in [*datas, *(in_twenties(data, lab.folder) for data in datas if data.name == "squad")]:
-        bm25, other, ours = (lab.main_run(system, data, data) for system in (BM25, OTHER_BM25, NO_LABELS))
-        main = [outcome.scores[data.measure] for outcome in (bm25, other, ours)]
-        _row(data.name, data.measure, *map(_mean, main), *_test(main[0], main[2]), f"{ours.postings:.2f}x")
+        outcomes = [lab.main_run(system, data, data) for system in (BM25, OTHER_BM25, BM25_UNDER_RULE, NO_LABELS)]
+        main = [outcome.scores[data.measure] for outcome in outcomes]
+        _row(data.name, data.measure, *map(_mean, main), *_test(main[0], main[-1]), f"{outcomes[-1].postings:.2f}x")
 
 
 def with_labels(lab: Lab, datas: list[Data]) -> None:

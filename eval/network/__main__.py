@@ -9,15 +9,21 @@ from threadpoolctl import threadpool_limits
 from count2query.cli.main import guarded
 from count2query.execution.workers import Workers
 from eval.data import Data
-from eval.network import fitting
-from eval.network.tasks import SHAPES, Task, tasks_of
+from eval.network import fitting, long_queries
+from eval.network.tasks import SHAPES, Task, large_tasks, tasks_of
 from expander.methods.ranked import built_in
 from expander.methods.ranked.features import FEATURE_NAMES
 
 
-def run(datas: list[Data], leave_out: bool, without: list[str], seed: int, output: Path) -> None:
+def run(datas: list[Data], leave_out: bool, rules: bool, without: list[str], seed: int, output: Path) -> None:
     with threadpool_limits(1):
         tasks = [task for data in datas for task in tasks_of(data, seed)]
+        if rules:
+            tasks = list(filter(long_queries.has_long_queries, tasks))
+            with Workers() as workers:
+                long_queries.report(tasks, workers.map_here(long_queries.gains, tasks))
+            return
+        tasks += large_tasks(datas, seed)
         if leave_out:
             _report_left_out(tasks, [data.name for data in datas], without, seed)
         else:
@@ -27,7 +33,7 @@ def run(datas: list[Data], leave_out: bool, without: list[str], seed: int, outpu
 def _report_left_out(tasks: list[Task], names: list[str], without: list[str], seed: int) -> None:
     def gains(name: str) -> list[float]:
         network = fitting.fit([task for task in tasks if task.data != name], without, seed)
-        return [fitting.gain(task, network) for task in tasks if task.data == name]
+        return [fitting.gain(task, network) for task in tasks if task.data == name and task.shape in SHAPES]
 
     with Workers() as workers:
         rows = dict(zip(names, workers.map_here(gains, names), strict=True))
@@ -40,6 +46,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser("python -m eval.network", description=__doc__)
     parser.add_argument("datas", metavar="data", type=Data, nargs="+")
     parser.add_argument("--leave-out", action="store_true", help="print each set's gain when it is left out")
+    parser.add_argument("--rules", action="store_true", help="print each rule for long queries, the best first")
     parser.add_argument("--without", nargs="+", default=[], choices=FEATURE_NAMES, metavar="FEATURE")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--output", type=Path, default=built_in.FILE, help="default: the product's own file")

@@ -18,7 +18,8 @@ FROM_PAIRS = (
     "log_use_rate", "log_passage_count", "log_query_count", "mismatch_rate", "lift_from_previous_word",
     "lift_from_next_word", "log_votes", "log_support", "log_relative_vote_score",
 )  # fmt: skip
-_EPOCHS = 2, 3  # against BM25's wrong answers, and then against its own under the budget
+_WEIGHT_DECAY = 0.03
+_EPOCHS = 2, 5  # against BM25's wrong answers, and then against its own under the budget
 
 
 def fit(tasks: Sequence[Task], without: Sequence[str], seed: int) -> Network:
@@ -26,7 +27,7 @@ def fit(tasks: Sequence[Task], without: Sequence[str], seed: int) -> Network:
     rng, unused = np.random.default_rng(seed), [FEATURE_NAMES.index(name) for name in (*FROM_PAIRS, *without)]
     made = [_examples(task, None, unused, rng) for task in tasks]
     sharpnesses = [best_sharpness(one.ranking, np.zeros_like(one.ranking.match_idf)) for one in made]
-    fitter = NetworkFitter(np.concatenate([one.uses.features for one in made]), rng)
+    fitter = NetworkFitter(np.concatenate([one.uses.features for one in made]), rng, _WEIGHT_DECAY)
     network = None
     for epochs in _EPOCHS:
         if network:

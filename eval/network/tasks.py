@@ -1,6 +1,6 @@
 """Retrieval tasks for the built-in network: each data set's training split, in the shapes that users' data comes in."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -8,7 +8,7 @@ import numpy as np
 
 from eval.data import Data
 from expander.analysis import registry as analyzers
-from expander.kernels.arrays import Ragged, offsets_of, row_numbers
+from expander.kernels.arrays import Array, Ragged, offsets_of, row_numbers
 from expander.methods.ranked.method import RankedMethod
 from expander.methods.ranked.training import unlabelled
 from expander.methods.trainer import TrainingOptions
@@ -29,43 +29,51 @@ class Task(NamedTuple):
     held_out: HeldOutSet
     method: RankedMethod  # from the passages alone
     mapping: TermMapping
+    terms_per_word: float = 1
 
 
 def tasks_of(data: Data, seed: int) -> list[Task]:
-    pairs, rng = _training_pairs(data), np.random.default_rng(seed)
+    rng = np.random.default_rng(seed)
+    if data.queries_are_passages:
+        return [_task(data, "whole", training_pairs(data, half), seed, rng) for half in (0, 1)]
+    pairs = training_pairs(data)
+    return [_task(data, name, shape(pairs, rng), seed, rng) for name, shape in SHAPES.items()]
+
+
+def large_tasks(datas: list[Data], seed: int) -> list[Task]:
+    """Each English set's queries, among the passages of them all. Most users' collections are that large, or more."""
+    rng, english = np.random.default_rng(seed), [data for data in datas if data.language == "en"]
     tasks = []
-    for name, shape in SHAPES.items():
-        shaped = shape(pairs, rng)
-        known = shaped.passages
-        if name == "appended":  # the table has seen only the first few passages
-            known = known.take(np.arange(round(10 ** rng.uniform(0.3, 2))))
-        table = unlabelled.describe(known, shaped.terms, TrainingOptions(seed=seed)).table()
-        tasks.append(Task(data.name, name, HeldOutSet(shaped, _QUERIES_PER_TASK, rng), *table))
+    for data in english:
+        others = [text for other in english if other is not data for text in other.passages().values()]
+        pairs = _asked_by_length(training_pairs(data, others=others), rng)
+        tasks.append(_task(data, "large", pairs, seed, rng))
     return tasks
 
 
-def _training_pairs(data: Data) -> TrainingPairs:
-    passages = data.passages()
-    row_of_id, topics, qrels = (
-        {docid: row for row, docid in enumerate(passages)},
-        data.topics("train"),
-        data.qrels("train"),
-    )
+def _task(data: Data, shape: str, pairs: TrainingPairs, seed: int, rng: np.random.Generator) -> Task:
+    known = pairs.passages
+    if shape == "appended":  # the table has seen only the first few passages
+        known = known.take(np.arange(round(10 ** rng.uniform(0.3, 2))))
+    sample = unlabelled.describe(known, pairs.terms, TrainingOptions(seed=seed))
+    return Task(data.name, shape, HeldOutSet(pairs, _QUERIES_PER_TASK, rng), *sample.table(), sample.terms_per_word)
+
+
+def training_pairs(data: Data, half: int = 0, others: Sequence[str] = ()) -> TrainingPairs:
+    passages, topics, qrels = data.passages(), data.topics("train"), data.qrels("train")
+    if data.queries_are_passages:  # a query would find itself, so only half of them ask, and those leave the collection
+        qrels = dict(list(qrels.items())[half::2])
+        passages = {docid: text for docid, text in passages.items() if docid not in qrels}
+    row_of_id = {docid: row for row, docid in enumerate(passages)}
     links = [
         (row, row_of_id[docid], 1, 1)
         for row, qid in enumerate(qrels)
         for docid, grade in qrels[qid].items()
-        if grade > 0
+        if grade > 0 and docid in row_of_id
     ]
-    analyzer = analyzers.make("unicode", language=data.language)
-    return TrainingPairs.encode(
-        analyzer,
-        [topics[qid] for qid in qrels],
-        list(passages.values()),
-        np.array(links),
-        None,
-        np.arange(len(passages)),
-    )
+    analyzer, queries = analyzers.make(analyzers.DEFAULT, language=data.language), [topics[qid] for qid in qrels]
+    texts = [*passages.values(), *others]
+    return TrainingPairs.encode(analyzer, queries, texts, np.array(links), None, np.arange(len(texts)))
 
 
 def _some_passages(pairs: TrainingPairs, count: int, rng: np.random.Generator) -> TrainingPairs:
@@ -130,9 +138,7 @@ def _other_words(pairs: TrainingPairs, rng: np.random.Generator) -> TrainingPair
     passages, lengths = pairs.passages, pairs.passages.lengths
     kept_lengths = np.minimum(np.maximum(lengths // 3, 25), lengths)
     starts = passages.offsets[:-1] + rng.integers(lengths - kept_lengths + 1)
-    offsets = offsets_of(kept_lengths)
-    tokens = np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], kept_lengths)
-    return replace(pairs, passages=Ragged(passages.values[tokens], offsets))
+    return replace(pairs, passages=_stretches(passages, starts, kept_lengths))
 
 
 def _keywords(pairs: TrainingPairs, rng: np.random.Generator) -> TrainingPairs:
@@ -146,6 +152,48 @@ def _keywords(pairs: TrainingPairs, rng: np.random.Generator) -> TrainingPairs:
     return shortened.only(lengths[pairs.query] > 0)
 
 
+def _known_items(pairs: TrainingPairs, texts: Ragged, rng: np.random.Generator) -> TrainingPairs:
+    """The `texts` are the collection, and each is asked for by two to four of its own words."""
+    rows = np.flatnonzero(texts.lengths)
+    distinct = (np.unique(terms) for terms in np.split(texts.values, texts.offsets[1:-1]) if len(terms))
+    words = [rng.permutation(terms)[: rng.integers(2, 5)] for terms in distinct]
+    queries, ones = Ragged(np.concatenate(words), offsets_of(list(map(len, words)))), np.ones_like(rows)
+    return replace(
+        pairs, queries=queries, passages=texts, query=np.arange(len(rows)), passage=rows, count=ones, grade=ones
+    )
+
+
+def _questions(pairs: TrainingPairs, rng: np.random.Generator) -> TrainingPairs:
+    """The queries serve as a collection of frequently asked questions."""
+    return _known_items(pairs, pairs.queries.take(np.arange(min(pairs.queries.rows, 20_000))), rng)
+
+
+def _titles(pairs: TrainingPairs, rng: np.random.Generator) -> TrainingPairs:
+    """The same with fewer of them, some of which are cut to a word or two."""
+    queries = pairs.queries.take(np.arange(min(pairs.queries.rows, round(10 ** rng.uniform(3, 4.3)))))
+    is_cut = rng.random(queries.rows) < rng.uniform(0, 0.6)
+    lengths = np.where(is_cut, np.minimum(queries.lengths, rng.integers(1, 5, queries.rows)), queries.lengths)
+    return _known_items(pairs, _stretches(queries, queries.offsets[1:] - lengths, lengths), rng)
+
+
+def _near_duplicates(pairs: TrainingPairs, rng: np.random.Generator) -> TrainingPairs:
+    """As in a log or a catalogue, some texts are repeated many times, each time with a few other words."""
+    passages = pairs.passages
+    templates = rng.choice(np.flatnonzero(passages.lengths), round(10 ** rng.uniform(1.3, 3)))
+    wanted_lengths = 10 ** rng.uniform(0.8, 1.8) * rng.uniform(0.5, 1.5, len(templates))
+    lengths = np.minimum(passages.lengths[templates], wanted_lengths.astype(np.int64))
+    chosen = rng.integers(len(templates), size=round(len(templates) * rng.uniform(3, 10)) + 500)
+    texts = _stretches(passages, passages.offsets[templates][chosen], lengths[chosen])
+    is_changed = rng.random(len(texts.values)) < rng.uniform(0.05, 0.4)
+    texts.values[is_changed] = rng.choice(rng.choice(np.unique(passages.values), 2000), is_changed.sum())
+    return _asked_by_length(_known_items(pairs, texts, rng), rng)
+
+
+def _stretches(passages: Ragged, starts: Array, lengths: Array) -> Ragged:
+    offsets = offsets_of(lengths)
+    return Ragged(passages.values[np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], lengths)], offsets)
+
+
 SHAPES: dict[str, Shape] = {
     "whole": _asked_by_length,
     "small": lambda pairs, rng: _asked_by_length(_some_passages(pairs, round(rng.uniform(100, 500)), rng), rng),
@@ -156,6 +204,9 @@ SHAPES: dict[str, Shape] = {
     "keywords": lambda pairs, rng: _asked_by_length(_keywords(pairs, rng), rng),
     "other words": _other_words,
     "uneven lengths": _uneven,
+    "questions": _questions,
+    "titles": _titles,
+    "near-duplicates": _near_duplicates,
     # Long queries reward short documents. Without these two, the network would carry that too far.
     "some long": lambda pairs, rng: _asked_by_length(_joined(_some_passages(pairs, _FEW_PASSAGES, rng), 1.7, rng), rng),
     "a few long": lambda pairs, rng: _asked_by_length(

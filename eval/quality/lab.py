@@ -34,10 +34,10 @@ class System:
     train: dict[str, Any] = field(default_factory=dict)
     has_table: bool = True  # or else `build_index` learns its own, with no labels
     variant: dict[str, Any] | None = None
-    plain_language: str | None = None  # or a table that adds nothing, for "en" or for the data's "own" language
     index: dict[str, Any] = field(default_factory=dict)
     search: dict[str, Any] = field(default_factory=dict)
     tuned: bool = False  # k1 and b are chosen on the training split
+    under_rule: bool = False  # or they follow the table's rule for long queries, even for plain BM25
     anserini: list[str] | None = None  # or stock Anserini, with these flags
     dense: str | None = None  # or this embedding model
     max_pairs: int | None = None  # a random sample of the training pairs
@@ -83,17 +83,15 @@ class Lab:
         if not system.has_table:
             return self._step(
                 "index",
-                data.source,
-                lambda out: count2query.build_index(data.collection, index=out, language=data.language),
+                [data.source, system.index],
+                lambda out: count2query.build_index(data.collection, index=out, **system.index),
             )
         options: dict[str, Any] = dict(system.train)
-        if trained_on.language != "en":
+        if trained_on.language != "en" and options.get("method") == "counts":  # or it has the published analyzer
             options["language"] = trained_on.language
 
         def train(output: Path) -> None:
-            if system.plain_language:
-                variants.empty_table(trained_on.language if system.plain_language == "own" else "en", output)
-            elif system.variant is not None:
+            if system.variant is not None:
                 variants.train(trained_on, output, **system.variant)
             else:
                 labels: dict[str, Any] = {
@@ -108,7 +106,7 @@ class Lab:
                 count2query.train(output, collection=trained_on.collection, **(options | labels))
 
         sample = system.max_pairs and (system.max_pairs, system.draw)
-        table = self._step("table", [trained_on.source, options, system.variant, system.plain_language, sample], train)
+        table = self._step("table", [trained_on.source, options, system.variant, sample], train)
         key = data.source, table.name, system.index
         return self._step(
             "index", key, lambda out: count2query.build_index(data.collection, table, out, **system.index)
@@ -129,7 +127,8 @@ class Lab:
                 searcher.set_bm25(k1, b)
                 note = f"k1 {k1:g}, b {b:g}"
             postings = searcher.manifest.totals.postings_ratio if system.search.get("lambda_", 1) else 1.0
-            run = search(searcher, data.topics(split), hits + data.queries_are_passages)
+            find = _search_under_rule if system.under_rule else search
+            run = find(searcher, data.topics(split), hits + data.queries_are_passages)
             for qid in run if data.queries_are_passages else ():
                 run[qid].pop(qid, None)  # as --remove-query does
             return run, postings, note
@@ -163,6 +162,16 @@ def _dense(model: str, data: Data, split: str, hits: int) -> tuple[runs.Run, flo
 
 def search(searcher: count2query.Searcher, topics: dict[str, str], hits: int) -> runs.Run:
     return by_rank(searcher.batch_search(list(topics.values()), list(topics), hits).items())
+
+
+def _search_under_rule(searcher: count2query.Searcher, topics: dict[str, str], hits: int) -> runs.Run:
+    rule = searcher.scoring.long_queries
+    run: runs.Run = {}
+    assert rule
+    for qid, text in topics.items():
+        searcher.set_bm25(*rule.parameters(len(searcher.analyzer.terms(text))))
+        run |= search(searcher, {qid: text}, hits)
+    return run
 
 
 def by_rank(results: Iterable[tuple[str, Hits]]) -> runs.Run:

@@ -12,9 +12,7 @@ from count2query.inputs.schemas import COLLECTION, QRELS, TRAINING_QUERIES
 from count2query.inputs.sources import resolve
 from count2query.training.gathering import JudgedQueries, PairGatherer
 from eval.data import Data
-from expander.analysis.unicode import UnicodeWords
 from expander.analysis.words import Stems
-from expander.expansion.votes import NO_VOTES
 from expander.kernels.arrays import Array
 from expander.methods.counts import counting
 from expander.methods.counts.method import CountsMethod
@@ -49,8 +47,8 @@ def train(
     analyzer = Stems()
     labels = resolve(data.queries_source("train"), TRAINING_QUERIES), resolve(data.qrels_source("train"), QRELS)
     with tempfile.TemporaryDirectory(dir=output.parent) as scratch, Workers() as workers:
-        gatherer = PairGatherer(analyzer, 0, workers, Path(scratch))
-        pairs, passages = gatherer.gather(JudgedQueries(resolve(data.collection, COLLECTION), *labels))
+        gatherer = PairGatherer(lambda texts: analyzer, 0, workers, Path(scratch))
+        _, pairs, passages = gatherer.gather(JudgedQueries(resolve(data.collection, COLLECTION), *labels))
         if control:
             pairs = replace(pairs, queries=pairs.passages, query=pairs.passage)
         counts = counting.count(pairs, workers.map)
@@ -58,12 +56,4 @@ def train(
         votes, _ = counting.votes_from(pairs, counting.best_rows(counts, counting.MIN_COUNT, ASSOCIATIONS[association]))
         table = Table(analyzer, CountsMethod(replace(votes, **exponents)))
         table_files.write(table.with_examples(passages), Path(scratch, "table"))
-        Path(scratch, "table").rename(output)
-
-
-def empty_table(language: str, output: Path) -> None:
-    """A table with no votes, to try an analyzer on data that has no training pairs."""
-    method = CountsMethod(NO_VOTES)
-    with tempfile.TemporaryDirectory(dir=output.parent) as scratch:
-        table_files.write(Table(UnicodeWords(language), method).with_examples([]), Path(scratch, "table"))
         Path(scratch, "table").rename(output)

@@ -36,6 +36,10 @@ class Analyzer(ABC):
     # Text that shows whether the analyzer, and the libraries under it, still do what they did.
     probe: str
     language: str | None = None  # the code of the one that it stems
+    # For the word cache, so that "Word," and "word" share an entry: ASCII characters that change no term at the end of
+    # a chunk, and capitals that change none at its start, before a small letter.
+    idle_at_end = ""
+    idle_capitals = ""
 
     @classmethod
     def from_options(cls, **options: Any) -> Self:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from expander.analysis.analyzer import BLANKS, Analyzer, CharacterKind
-from expander.kernels.arrays import Array, Int16s, Int64s, Ragged, Scalar, UInt8s
+from expander.kernels.arrays import Array, Bools, Int16s, Int64s, Ragged, Scalar, UInt8s
 from expander.kernels.compiling import inlined, kernel
 
 # In the table of bytes, these stand for a byte that is not simply folded to another.
@@ -21,6 +21,7 @@ _BLANK, _ENDS_WORD, _NOT_ASCII = -1, -2, -3
 _NOT_YET_KNOWN = 0
 _SEPARATOR, _LETTER, _OTHER, _PAIRED, _STANDS_ALONE, _MARK = (kind.value for kind in CharacterKind)
 _ONE = np.uint64(1)
+_SMALL_A, _SMALL_Z, _TO_SMALL = ord("a"), ord("z"), ord("a") - ord("A")
 
 
 class Chunks(NamedTuple):
@@ -38,6 +39,8 @@ class Chunker:
         self._byte_table[:128] = [code or _ENDS_WORD for code in analyzer.ascii_folding()]
         self._byte_table[list(BLANKS.encode())] = _BLANK
         self._byte_table[0] = _NOT_ASCII  # `ascii_folding` cannot say that 0 stays 0
+        self._is_idle_at_end = np.isin(np.arange(256), list(analyzer.idle_at_end.encode()))
+        self._is_idle_capital = np.isin(np.arange(256), list(analyzer.idle_capitals.encode()))
         self._kinds = np.zeros(0x110000, np.uint8)  # filled in as characters are met
 
     def cut(self, texts: Ragged) -> Chunks:
@@ -52,6 +55,8 @@ class Chunker:
                 text, texts.offsets, self._byte_table, self._kinds, folded, edges, offsets, literal_edges, literal_ends
             )
             if is_all_known:
+                if self._analyzer.idle_at_end or self._analyzer.idle_capitals:
+                    _simplify(folded, edges[:edge_count], self._is_idle_at_end, self._is_idle_capital)
                 return Chunks(
                     folded, edges[:edge_count], offsets, literal_edges[: 2 * literal_count], literal_ends[:runs]
                 )
@@ -113,6 +118,18 @@ def _cut(
         count += np.uint64(in_chunk)
         chunk_offsets[row + 1] = count >> _ONE
     return int(np.int64(count)), literals, runs, True
+
+
+@kernel
+def _simplify(folded: UInt8s, edges: Int64s, is_idle_at_end: Bools, is_idle_capital: Bools) -> None:
+    """For example, "Word," becomes "word". No chunk becomes empty, since an empty one stands for literals."""
+    for chunk in range(len(edges) // 2):
+        start, end = np.uint64(edges[2 * chunk]), np.uint64(edges[2 * chunk + 1])
+        if end > start + _ONE:
+            second = folded[start + _ONE]
+            folded[start] |= _TO_SMALL * (is_idle_capital[folded[start]] & (second >= _SMALL_A) & (second <= _SMALL_Z))
+            end -= np.uint64(is_idle_at_end[folded[end - _ONE]])
+            edges[2 * chunk + 1] = end
 
 
 @inlined

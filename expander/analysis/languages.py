@@ -1,10 +1,11 @@
-"""What the `unicode` analyzer does for each language: its stemmer, and its own rules for case and accents."""
+"""What `standard` and `unicode` do for each language: its stemmer, and its own rules for case and accents."""
 
 from typing import NamedTuple
 
 from expander.errors import InputError
 
 DEFAULT_LANGUAGE = "en"
+WRITTEN_IN_PAIRS = ("ja", "ko", "th", "zh")
 
 
 class Language(NamedTuple):
@@ -59,19 +60,44 @@ _SNOWBALL = {
 LANGUAGES = {
     **{code: Language(stemmer) for code, stemmer in _SNOWBALL.items()},
     # Their own scripts become pairs and need no stemmer. The Latin words among them are mostly English.
-    **dict.fromkeys(["ja", "ko", "th", "zh"], Language("english")),
+    **dict.fromkeys(WRITTEN_IN_PAIRS, Language("english")),
     **dict.fromkeys(["ha", "so", "sw", "vi", "yo", "none"], Language(None)),
     **dict.fromkeys(["bn", "te", "uk"], Language(None, prefix=5)),
     # Keyboards and writers differ on these letters.
     "fa": Language("persian", (("[يى]", "ی"), ("ك", "ک"), ("[أإآ]", "ا"), ("[ۀة]", "ه"))),
     "hi": Language("hindi", (("\u093c", ""), ("\u0901|न\u094d(?=[क-घच-झट-ढत-धस])", "\u0902"))),
     "ro": Language("romanian", (("[Şş]", "ș"), ("[Ţţ]", "ț"))),
+    # An apostrophe ends an article or a pronoun, as in l'eau.
+    **{code: Language(_SNOWBALL[code], (("'", " "),)) for code in ("ca", "fr", "it")},
     # A name's suffixes follow an apostrophe.
     "tr": Language("turkish", (_DOTLESS_I, (r"(?<=[\p{Latin}\d])['’]\p{Latin}+", "")), "I'’"),
     # A prefixed n or t has a hyphen before a small vowel, and none before a capital.
     "ga": Language("irish", ((r"(?<!\p{Latin})([nt])(?=[AEIOUÁÉÍÓÚ])", r"\1-"),), "NTAEIOU"),
 }
+# The languages of each script. The first is taken for a word of that script in a collection of another.
+_BY_SCRIPT = {
+    "Arabic": ("ar", "fa"),
+    "Armenian": ("hy",),
+    "Bengali": ("bn",),
+    "Cyrillic": ("ru", "sr", "uk"),
+    "Devanagari": ("hi", "ne"),
+    "Greek": ("el",),
+    "Hebrew": ("none", "yi"),
+    "Tamil": ("ta",),
+    "Telugu": ("te",),
+}
+USUAL_LANGUAGES = {"Latin": DEFAULT_LANGUAGE} | {script: codes[0] for script, codes in _BY_SCRIPT.items()}
 _OTHER_NAMES = {**{name: code for code, name in _SNOWBALL.items()}, "nb": "no", "nn": "no"}
+
+
+def scripts_of(code: str) -> list[str]:
+    """Those of USUAL_LANGUAGES whose words this language's stemmer is for."""
+    if code == "none":
+        return list(USUAL_LANGUAGES)
+    if code in WRITTEN_IN_PAIRS:
+        return []
+    own = [script for script, codes in _BY_SCRIPT.items() if code in codes]
+    return ["Latin", *own] if code == "sr" or not own else own
 
 
 def language_code(name: str) -> str:

@@ -36,7 +36,7 @@ class Shredding:
             problem = (
                 f"the {analyzer.name} analyzer cannot cut {self.shredded / self.characters:.0%} of its text into words"
             )
-            raise InputError(f"{place}: {problem}; train a table with --analyzer unicode, which suits any script")
+            raise InputError(f"{place}: {problem}; train a table with --analyzer standard, which suits any script")
 
 
 def check_texts(analyzer: Analyzer, texts: Sequence[str], place: str) -> None:

@@ -1,4 +1,4 @@
-"""The default analyzer, for any script. On ASCII English it gives the terms that `stem` gives."""
+"""An analyzer for any script, which ends a word at any punctuation. On ASCII English it gives `stem`'s terms."""
 
 import re
 import unicodedata
@@ -11,8 +11,9 @@ from expander.analysis.languages import DEFAULT_LANGUAGE, LANGUAGES, language_co
 from expander.analysis.snowball import ThreadStemmer
 from expander.analysis.words import PUBLISHED_PROBE
 
+PAIRED_RUN = rf"(?:{PAIRED}\p{{M}}*)+"
 # A word, or else a run of the characters that become pairs. Either way, combining marks stay with their letters.
-_TOKEN = rf"({LETTER}[{LETTER}\p{{M}}]*)|((?:{PAIRED}\p{{M}}*)+)"
+_TOKEN = rf"({LETTER}[{LETTER}\p{{M}}]*)|({PAIRED_RUN})"
 _find_ascii_words = re.compile(r"\w+").findall
 # Unchanged by normalising on their own, these may still join a neighbour. The first two do so in `characters.fold`.
 _MAY_COMPOSE = r"[\u0e4d\u0ecd\p{NFC_QC=Maybe}\p{Hangul_Syllable_Type=L}]"
@@ -45,7 +46,7 @@ class UnicodeWords(Analyzer):
             return _find_ascii_words(text.lower())
         words: list[str] = []
         for word, run in compiled(_TOKEN).findall(self._normalised(text)):
-            words += [word] if word else _pairs(run)
+            words += [word] if word else pairs(run)
         return words
 
     def stem(self, words: list[str]) -> list[str]:
@@ -87,7 +88,7 @@ class UnicodeWords(Analyzer):
         return characters.fold(text)
 
 
-def _pairs(run: str) -> list[str]:
+def pairs(run: str) -> list[str]:
     """Each character that stands alone, and then the pair that it starts. A character has its marks with it."""
     units = compiled(r"\P{M}\p{M}*").findall(run)
     terms = []

@@ -8,6 +8,7 @@ import numpy as np
 from expander.expansion.candidates import CandidateTerms
 from expander.expansion.votes import Votes
 from expander.kernels.arrays import Float32s, Int64s, Ragged, UInt32s
+from expander.long_queries import LongQueryRule
 
 
 class KeptTerms(NamedTuple):
@@ -38,6 +39,7 @@ class Weighting(ABC):
     new_terms: int  # how many new terms are candidates for a document, unless the user gives `m`
     scale: float  # the term frequency that a weight of 1 stands for
     gamma: float  # the weight of the body in the score
+    long_queries: LongQueryRule | None = None
 
     @abstractmethod
     def weigh(self, documents: Ragged, candidates: CandidateTerms) -> KeptTerms:

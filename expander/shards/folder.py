@@ -11,7 +11,7 @@ from expander.manifest import EMPTY_PASSAGES, SHARDS_MANIFEST, TABLE_FOLDER, Exp
 from expander.shards import reader, writer
 from expander.tables import files as table_files
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 SHARD_PATTERN = r"shard-\d+\.jsonl"
 
 

@@ -84,13 +84,14 @@ def write(table: TableContents, folder: Path) -> None:
     method, votes = table.method, table.method.votes
     method.write(folder)
     json_files.write_lines(folder / EXAMPLES, (example._asdict() for example in table.examples))
+    rule = {"long_queries": method.long_queries._asdict()} if method.long_queries else {}
     config = {
         "format_version": method.format_version,
         "unit": table.analyzer.describe(),
         "table": method.size,
         "background": {"alpha": votes.alpha},
         "expansion": {"method": method.name, "m": method.new_terms, "beta": votes.beta, **method.settings},
-        "scoring": {"scale": method.scale, "gamma": method.gamma},
+        "scoring": {"scale": method.scale, "gamma": method.gamma, **rule},
         "stats": table.stats,
     }
     stats = {**table.stats, _CHECKSUM: _checksum(folder, config)}

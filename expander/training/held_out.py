@@ -33,7 +33,8 @@ class HeldOutSet:
         self._tie_breakers = rng.random(len(passage_rows))
 
     def index(self, weighting: Weighting, mapping: TermMapping) -> ArrayIndex:
-        return self.pool.index(weighting.gamma, weighting.scale, mapping.expand(weighting, self.pool.documents))
+        exp = mapping.expand(weighting, self.pool.documents)
+        return self.pool.index(weighting.gamma, weighting.scale, exp, weighting.long_queries)
 
     def ndcg(self, index: ArrayIndex, depth: int = 10) -> Array:
         """Each query's, with the grade as the gain, as in trec_eval."""

@@ -26,6 +26,7 @@ from lucene_fields.search.top_hits import TopHits
 from lucene_fields.search.workspace import STRATEGIES, Scratch
 
 _ALL_ALLOWED = np.zeros(0, np.int64)
+_MAX_KEPT_PARAMETERS = 20  # enough for each step of a rule for long queries
 
 
 class Engine:
@@ -41,7 +42,7 @@ class Engine:
             (self.index.files["body_postings"] + self.index.files["exp_postings"]).max(initial=0)
         )
         self._idle_scratch = deque[Scratch]()
-        self._last_parameters: tuple[Scoring, ScoreParameters] | None = None
+        self._parameters: dict[tuple[float, ...], ScoreParameters] = {}
 
     def search(
         self, queries: Iterable[Sequence[str]], scoring: Scoring, k: int, allowed: Array | None = None,
@@ -102,11 +103,12 @@ class Engine:
         return bits
 
     def parameters(self, scoring: Scoring) -> ScoreParameters:
-        last = self._last_parameters
-        if last is None or last[0] is not scoring:
-            made = ScoreParameters.of(scoring, self.documents, self.index.total("tokens"), self.index.norms)
-            last = self._last_parameters = scoring, made
-        return last[1]
+        found = self._parameters.get(scoring.values)
+        if found is None:
+            found = ScoreParameters.of(scoring, self.documents, self.index.total("tokens"), self.index.norms)
+            kept = self._parameters if len(self._parameters) < _MAX_KEPT_PARAMETERS else {}
+            self._parameters = kept | {scoring.values: found}
+        return found
 
     def strategy_counts(self) -> dict[str, int]:
         return {

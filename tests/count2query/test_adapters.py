@@ -176,3 +176,17 @@ def test_an_append_by_pyserinis_indexer_is_named(demo_table, refused):
     count2query.build_index(UNIVERSITIES, demo_table, "index")
     stock_index("index", RECORDS[:2], "-append")
     assert "Pyserini's own indexer" in refused("search --index index --query figs")
+
+
+@pytest.mark.needs_torch
+def test_an_adapted_searcher_follows_the_rule_for_long_queries_and_counts_compounds():
+    from pyserini.search.lucene import LuceneSearcher
+
+    count2query.build_index(TEXTS | {"hinge": "The KX-4410 hinge"}, index="index")
+    query, stock = " ".join(list(TEXTS.values())[:9]), count2query.adapt(LuceneSearcher("index"))
+    [best, *_] = hits = Searcher("index").search(query)
+    assert same(stock.search(query), hits)
+    assert stock.index_reader.compute_query_document_score(best.docid, query) == pytest.approx(best.score)
+    assert stock.index_reader.get_term_counts("KX-4410") == (1, 1)
+    stock.set_bm25(0.9, 0.4)
+    assert same(stock.search(query), Searcher("index", k1=0.9).search(query)) and not same(stock.search(query), hits)

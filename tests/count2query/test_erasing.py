@@ -14,7 +14,7 @@ from tests.support import random_pairs, random_passages, write_tsv
 NAME = "zorblat"
 PASSAGES = random_passages(1, 500)
 ABOUT_THE_PERSON = [(f"p{i}", f"Zorblat w{300 + i} w350 w351 w352 Zorblat's secret{i}") for i in range(3)]
-OTHERS = [(f"o{i}", f"w350 w351 w352 w{i}") for i in range(1, 6)]
+OTHERS = [(f"o{i}", f"w350 w351 w352 w350 w351 w352 {PASSAGES[i][1]}") for i in range(1, 6)]
 QUERIES = {f"q{i}": f"w{i} w350 {NAME} forw{i}" for i in range(1, 30)}
 
 

@@ -283,7 +283,7 @@ def test_any_damaged_file_of_an_index_is_refused(old):
 
 
 def test_a_newer_index_asks_for_an_upgrade(old):
-    Path("index/count2query.json").write_text(json.dumps({"format_version": 3}))
+    Path("index/count2query.json").write_text(json.dumps({"format_version": 4}))
     with pytest.raises(InputError, match="upgrade count2query"):
         Searcher("index")
 

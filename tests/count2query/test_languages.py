@@ -37,7 +37,11 @@ def test_chinese_needs_no_flag_and_lines_up(cli):
 def test_the_table_and_the_index_record_the_language(cli, refused):
     files(GERMAN)
     cli("train --pairs p.tsv --method counts --language de --output t")
-    assert json.loads(Path("t/config.json").read_text())["unit"] == {"analyzer": "unicode", "language": "de"}
+    assert json.loads(Path("t/config.json").read_text())["unit"] == {
+        "analyzer": "standard",
+        "language": "de",
+        "others": [],
+    }
     cli("expand --collection c.tsv --table t --output shards --language german")
     cli("index --input shards --index i --language de")
     assert "文0" in cli("search --index i --query Haus --lambda 0").out
@@ -49,7 +53,29 @@ def test_the_table_and_the_index_record_the_language(cli, refused):
         "index --collection c.tsv --table t --index j",
     ):
         assert "was made for the language de; leave out --language" in refused(f"{line} --language fr")
-    assert "give --analyzer unicode" in refused("train --pairs p.tsv --analyzer words --language de --output u")
+    assert "give --analyzer standard" in refused("train --pairs p.tsv --analyzer words --language de --output u")
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "index --collection c.tsv --index made",
+        "expand --collection c.tsv --output made",
+        "train --collection c.tsv --output made",
+        "train --pairs p.tsv --output made",
+        "train --collection c.tsv --queries q.tsv --qrels qrels --output made",
+    ],
+)
+def test_the_language_is_identified_printed_and_recorded_unless_it_is_given(line, cli):
+    pairs = [("wo", f"Die alten Häuser stehen am Ufer {place}.") for place in ("des Flusses", "der Elbe", "des Sees")]
+    files(pairs)
+    write_tsv(Path("q.tsv"), [(number, query) for number, (query, _) in enumerate(pairs)])
+    write_tsv(Path("qrels"), [(0, "文0", 1)])
+    table = "made" if line.startswith("train") else "made/table"
+    assert "the language is de; for another, give --language" in cli(line).err
+    assert count2query.Table.load(table).analyzer.terms("Häusern") == ["haus"]
+    assert "the language is" not in cli(f"{line} --language fr --overwrite").err
+    assert count2query.Table.load(table).analyzer.language == "fr"
 
 
 @pytest.mark.parametrize(
@@ -57,8 +83,9 @@ def test_the_table_and_the_index_record_the_language(cli, refused):
     [
         ({"method": "counts"}, "stem"),
         ({"method": "counts", "analyzer": "stem", "language": "en"}, "stem"),
-        ({"method": "counts", "language": "en"}, "unicode"),
-        ({}, "unicode"),
+        ({"method": "counts", "language": "en"}, "standard"),
+        ({}, "standard"),
+        ({"analyzer": "unicode"}, "unicode"),
     ],
 )
 def test_only_the_plain_recipe_defaults_to_the_published_analyzer(options, analyzer):
@@ -75,8 +102,8 @@ def test_a_published_analyzer_refuses_what_it_would_shred(pairs, analyzer, cli, 
     write_tsv(Path("english.tsv"), random_pairs(1, 300))
     cli(f"train --pairs english.tsv {named} --output english")
     for line in f"train --pairs p.tsv {named} --output t", "index --collection c.tsv --table english --index i":
-        assert "train a table with --analyzer unicode" in refused(line)
-    cli("train --pairs p.tsv --method counts --analyzer unicode --output t")
+        assert "train a table with --analyzer standard" in refused(line)
+    cli("train --pairs p.tsv --method counts --analyzer standard --output t")
     cli("index --collection c.tsv --table t --index i")
 
 

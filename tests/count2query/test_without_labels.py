@@ -41,7 +41,10 @@ def learned(tmp_path_factory):
 def test_index_learns_its_own_table_and_finds_passages_that_lack_the_word(cli):
     write_tsv(Path("c.tsv"), PASSAGES)
     printed = cli("index --collection c.tsv --index index")
-    assert printed.err == "no table was given, so one was learned from 400 of the passages, with no labels\n"
+    assert printed.err.splitlines() == [
+        "the text does not show its language, so it is taken to be en; for another, give --language",
+        "no table was given, so one was learned from 400 of the passages, with no labels",
+    ]
     with Searcher("index") as searcher:
         assert 1.5 < searcher.manifest.totals.postings_ratio <= 2
         hits = [hit.docid for hit in searcher.search("s3w0", 20)]
@@ -79,20 +82,20 @@ def test_every_kind_of_source_and_any_threads_give_the_same_result(small_parts, 
 
 def test_the_sample_is_seeded_and_from_the_whole_collection(monkeypatch):
     monkeypatch.setattr(sampling, "SAMPLE_CHARACTERS", 20_000)
-    passages = [(f"d{number}", f"tenth{number // 500} x{number}") for number in range(5000)]
+    passages = [(f"d{number}", f"t{number // 500} x{number}") for number in range(5000)]
     tables = [count2query.train(f"t{seed}", collection=passages, seed=seed) for seed in (0, 1)]
-    assert all(sorted(table.method.votes.terms) == [f"tenth{tenth}" for tenth in range(10)] for table in tables)
+    assert all(sorted(table.method.votes.terms) == [f"t{tenth}" for tenth in range(10)] for table in tables)
     assert Path("t0/statistics.f32").read_bytes() != Path("t1/statistics.f32").read_bytes()
 
 
 def test_a_large_file_is_sampled_in_stripes_wherever_it_is_cut(small_parts, monkeypatch):
     monkeypatch.setattr(sampling, "READ_WHOLE_BYTES", 100_000)
     monkeypatch.setattr(sampling, "_STRIPES", 50)
-    write_tsv(Path("c.tsv"), [(f"d{number:05}", f"tenth{number // 2000} x{number:05}") for number in range(20_000)])
+    write_tsv(Path("c.tsv"), [(f"d{number:05}", f"t{number // 2000:05} x{number:05}") for number in range(20_000)])
     tables = [count2query.train(f"t{threads}", collection="c.tsv", threads=threads) for threads in (1, 3)]
     assert snapshot(Path("t1")) == snapshot(Path("t3"))
     assert tables[0].stats["sampled_passages"] == pytest.approx(25_000 / 21, rel=0.05)
-    assert sorted(tables[0].method.votes.terms) == [f"tenth{tenth}" for tenth in range(10)]
+    assert sorted(tables[0].method.votes.terms) == [f"t{tenth:05}" for tenth in range(10)]
     assert count2query.expand("c.tsv", output="out").documents == 20_000
 
 
@@ -151,7 +154,7 @@ def test_the_built_in_network_is_a_small_file_of_numbers():
 
 
 @pytest.mark.real_data
-@pytest.mark.parametrize(("name", "floor"), [("scifact", 0.7), ("cranfield", 0.39)])
+@pytest.mark.parametrize(("name", "floor"), [("scifact", 0.705), ("cranfield", 0.395), ("arguana", 0.54)])
 def test_real_collections_rank_well_above_bm25(name, floor):
     data = Data(str(DATA / name))
     assert Lab(Path("lab")).run(NO_LABELS, data, "test", ["nDCG@10"], data).scores["nDCG@10"].mean() > floor

@@ -140,7 +140,7 @@ def test_the_held_out_measure_is_trec_evals():
     pairs = encoded([(query, text) for query, _ in random_pairs(3, 30) for _, text in random_passages(len(query), 15)])
     held_out = HeldOutSet(replace(pairs, grade=rng.integers(1, 4, pairs.size).astype(np.float32)), 100, rng)
     index = held_out.pool.index()
-    index._impacts *= rng.uniform(0.9, 1.1, len(index._impacts))  # so that no two passages tie
+    index.relative_lengths[:] *= rng.uniform(0.9, 1.1, len(index.relative_lengths))  # so that no two passages tie
     judged = enumerate(zip(held_out.relevant, held_out.grades, strict=True))
     qrels = {str(q): dict(zip(map(str, rows), map(int, grades), strict=True)) for q, (rows, grades) in judged}
     found = enumerate(index.search(held_out.queries, 10))
@@ -206,7 +206,7 @@ def test_expansion_equals_plain_python(ranked):
 
 
 def test_another_reader_cannot_take_it_for_the_recipe(ranked):
-    assert json.loads((ranked / "config.json").read_text())["format_version"] == 3
+    assert json.loads((ranked / "config.json").read_text())["format_version"] == 4
     assert not (ranked / "table.jsonl.gz").exists()
 
 
@@ -227,6 +227,7 @@ def test_the_array_score_is_lucenes(ranked):
     texts = [" ".join(zipf_words(rng, rng.choice([2, 25, 41, 300, 1111]))) for _ in range(300)]
     count2query.build_index([(str(i), text) for i, text in enumerate(texts)], ranked, "index")
     queries = [" ".join(zipf_words(rng, 4) + ["for" + word for word in zipf_words(rng, 1)]) for _ in range(40)]
+    queries += [" ".join(zipf_words(rng, length)) for length in (20, 40, 100)]
     words = WordCache(table.analyzer, table.method.votes.terms)
     documents, asked = words.encode(texts), words.encode(queries)
     exp = sparse.lil_array((len(texts), words.vocabulary.size), dtype=np.float32)
@@ -234,7 +235,8 @@ def test_the_array_score_is_lucenes(ranked):
         for term, weight in table.expand(text):
             exp[row, words.vocabulary.add([term])[0]] = weight
     pool = DocumentPool(documents, words.vocabulary.size)
-    for index, lambda_ in (pool.index(table.method.gamma, table.method.scale, exp.tocsr()), 1), (pool.index(), 0):
+    expanded = pool.index(table.method.gamma, table.method.scale, exp.tocsr(), table.method.long_queries)
+    for index, lambda_ in (expanded, 1), (pool.index(), 0):
         searcher = Searcher("index", lambda_=lambda_)
         for query, (rows, scores) in zip(queries, index.search(asked, 10), strict=True):
             lucene = dict(searcher.search(query, 300))

@@ -1,4 +1,4 @@
-"""The default analyzer, and the word cache's fast path for it."""
+"""The `unicode` analyzer, and the word cache's fast path for it."""
 
 import random
 import sys
@@ -92,14 +92,18 @@ def check_fast_path(analyzer, texts):
         assert all(term.split() == [term] for term in found), ascii(text)
 
 
-def test_the_fast_path_gives_the_analyzers_terms_on_every_character():
+def characters_to_try():
+    """All, but for most of those of Chinese and Korean, which are alike."""
     common = set(BY_SCRIPT["CJK"][::200] + BY_SCRIPT["HANGUL"][::20])
-    characters = [
+    return [
         c
         for c in ASSIGNED
         if c in common or not ("\u3400" <= c <= "\u9fff" or "가" <= c <= "힣" or "\U00020000" <= c < "\U0002f800")
     ]
-    check_fast_path(UnicodeWords(), [f"東{c}京 ก{c}\u0e48 A{c}b 가{c}\u0301" for c in characters])
+
+
+def test_the_fast_path_gives_the_analyzers_terms_on_every_character():
+    check_fast_path(UnicodeWords(), [f"東{c}京 ก{c}\u0e48 A{c}b 가{c}\u0301" for c in characters_to_try()])
 
 
 @pytest.mark.parametrize("language", sorted(LANGUAGES))

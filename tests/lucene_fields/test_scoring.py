@@ -122,7 +122,7 @@ def lucene_top(corpus, query, k, similarity=None):
 @pytest.mark.parametrize("scoring", SETTINGS)
 def test_top_k_equals_brute_force(corpus, scoring):
     for query in corpus.queries(repr(scoring), 12):
-        weights = scoring.k1, scoring.b, scoring.body_weight, scoring.lambda_ * scoring.scale
+        weights = *scoring.bm25, scoring.body_weight, scoring.lambda_ * scoring.scale
         expected = {corpus.ids[i]: score for i, score in plain.scores(corpus.documents, query, *weights).items()}
         [everything] = corpus.engine.search([query], scoring, 10**6)
         assert dict(everything) == pytest.approx(expected, abs=2e-5)

@@ -5,9 +5,12 @@ from pathlib import Path
 import numpy as np
 import orjson
 
+from expander.long_queries import LongQueryRule
 from expander.methods.ranked.features import FEATURE_NAMES
 from expander.methods.ranked.network import HIDDEN, Network
 
+# The best that `python -m eval.network --rules` finds. The network is fitted under it.
+LONG_QUERIES = LongQueryRule(short=16, long=64, k1=3.0, b=0.75)
 FILE = Path(__file__).with_suffix(".json")
 _OUTPUT_NAMES = "weight", "use_chance"
 

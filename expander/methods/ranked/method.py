@@ -12,6 +12,7 @@ from expander.expansion.candidates import CandidateTerms
 from expander.expansion.votes import Votes
 from expander.expansion.weighting import KeptTerms
 from expander.kernels.arrays import Array, Ragged, row_indices
+from expander.long_queries import LongQueryRule
 from expander.methods import votes_files
 from expander.methods.method import ERASED, WEIGHT_TOLERANCE, Method, WeightedTerms
 from expander.methods.ranked.budget import keep_within_budget
@@ -42,7 +43,7 @@ class LongDocuments(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class RankedMethod(Method):
     name = "ranked"
-    format_version = 3
+    format_version = 4
     file_names = (votes_files.CANDIDATES, ROWS, MODEL, STATISTICS, VECTORS)
 
     votes: Votes
@@ -55,6 +56,7 @@ class RankedMethod(Method):
     scale: float = SCALE
     gamma: float = GAMMA
     long_documents: LongDocuments | None = None
+    long_queries: LongQueryRule | None = None
 
     def weigh(self, documents: Ragged, candidates: CandidateTerms) -> KeptTerms:
         features = Features(documents, candidates, self.lexicon)
@@ -80,7 +82,7 @@ class RankedMethod(Method):
             offsets = np.pad(votes.offsets, (0, len(terms) - len(votes.terms)), "edge")
             statistics = np.fromfile(folder / STATISTICS, TERM_STATISTICS).reshape(len(terms) + 2)
             inputs, *other_parameters = _in_order(model["network"])
-            long = model.get("long_documents")
+            long, rule = model.get("long_documents"), config["scoring"].get("long_queries")
             if config["format_version"] == 2:  # which has no vectors, and gives the later features no say
                 lexicon = Lexicon(statistics, TermVectors(), 1.0)
                 inputs = np.pad(inputs, [(0, 0), (0, FEATURES - len(inputs[0]))])
@@ -98,6 +100,7 @@ class RankedMethod(Method):
                 gamma=config["scoring"]["gamma"],
                 new_terms=config["expansion"]["m"],
                 long_documents=long and LongDocuments(int(long["beyond"]), Network.checked(_in_order(long["network"]))),
+                long_queries=rule and LongQueryRule(**rule),
             )
 
     def write(self, folder: Path) -> None:

@@ -71,9 +71,10 @@ def make(
     But in the first round BM25 ranks, and every match is kept, so that the network sees terms that it would drop.
     """
     pool = held_out.pool
-    index = pool.index() if is_first_round else held_out.index(method, mapping)
+    index = pool.index(long_queries=method.long_queries) if is_first_round else held_out.index(method, mapping)
     lists = candidate_lists(held_out, index, rng)
-    is_relevant, length_norm = lists.gain > 0, pool.length_norms[lists.document]
+    is_relevant = lists.gain > 0
+    length_norm = index.length_norms(held_out.queries.lengths[lists.query], lists.document)
     query_terms = term_counts(held_out.queries, mapping.vocabulary_size)
 
     # A document may be in many lists. It is expanded once, so the entries are gone through by document.

@@ -22,7 +22,7 @@ _MEAN_RATE, _SQUARE_RATE = 0.1, 0.01  # Adam's 1 - beta1 and 1 - beta2
 class NetworkFitter:
     """Holds the network over standardised features, the softmax's sharpness, and Adam's averages for both."""
 
-    def __init__(self, sample_features: Array, rng: np.random.Generator) -> None:
+    def __init__(self, sample_features: Array, rng: np.random.Generator, decay: float = _WEIGHT_DECAY) -> None:
         self._rng = rng
         self._mean = sample_features.mean(axis=0, dtype=np.float64).astype(np.float32)
         self._deviation = np.maximum(sample_features.std(axis=0, dtype=np.float64), 0.1).astype(np.float32)
@@ -31,7 +31,7 @@ class NetworkFitter:
         self._averages = [np.zeros((2, *array.shape), np.float32) for array in self.parameters]
         self._steps = 0
         # The weights decay towards these.
-        self._anchors, self._decay = [np.zeros_like(array) for array in self.parameters], _WEIGHT_DECAY
+        self._anchors, self._decay = [np.zeros_like(array) for array in self.parameters], decay
 
     @property
     def network(self) -> Network:

@@ -1,10 +1,12 @@
 """A ranked table from a sample of passages alone: their own statistics and vectors, and the built-in network."""
 
+import re
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
+from expander.analysis.characters import PAIRED, compiled
 from expander.expansion.votes import Votes
 from expander.kernels.arrays import Array, Ragged
 from expander.methods.counts import counting
@@ -22,6 +24,8 @@ _MAX_TERMS = 50_000
 _MAX_TARGETS = 8000  # the commonest so many of the voters can be neighbours
 _MAX_VOTER_SHARE = 0.2  # of the passages; a commoner term says nothing of their subjects
 _FEWEST_NEW_TERMS, _MOST_NEW_TERMS = 20, 300
+_TERMS_PER_PAIRED_WORD = 3.5  # a Chinese word of two characters gives four terms, and a Thai one about three
+_is_exact = re.compile(r"^[0-9]|[_.,@:+#-]").search
 
 
 class SampleModel(NamedTuple):
@@ -35,6 +39,7 @@ class SampleModel(NamedTuple):
     vectors: TermVectors  # of those, and numbered by their places there
     new_terms: int
     budget: float
+    terms_per_word: float
 
     def table(self) -> tuple[RankedMethod, TermMapping]:
         """With no labels."""
@@ -56,6 +61,7 @@ class SampleModel(NamedTuple):
             network=built_in.read(),
             budget=self.budget,
             new_terms=new_terms,
+            long_queries=built_in.LONG_QUERIES.scaled(self.terms_per_word),
         )
 
 
@@ -66,10 +72,13 @@ def describe(passages: Ragged, terms: list[str], options: TrainingOptions, mappe
 
     known = term_statistics.commonest(frequencies, _MAX_TERMS)
     is_voter = frequencies[known] <= _MAX_VOTER_SHARE * documents
-    known, voters = np.concatenate([known[is_voter], known[~is_voter]]), int(is_voter.sum())
+    # Who types a number or a name with punctuation in it wants just that, so no such term is ever added to a passage.
+    is_target = is_voter & np.array([not _is_exact(terms[number]) for number in known.tolist()], bool)
+    known = np.concatenate([known[is_target], known[is_voter & ~is_target], known[~is_voter]])
+    voters, targets = int(is_voter.sum()), min(int(is_target.sum()), _MAX_TARGETS)
     with blas_on_one_thread():
         vectors = term_vectors.learn(counts[:, known], statistics["idf"][known], options.seed)
-        neighbours = term_vectors.neighbours(vectors[:voters], min(voters, _MAX_TARGETS), mapper)
+        neighbours = term_vectors.neighbours(vectors[:voters], targets, mapper)
     return SampleModel(
         terms=terms,
         passages=documents,
@@ -80,4 +89,12 @@ def describe(passages: Ragged, terms: list[str], options: TrainingOptions, mappe
         # A longer passage has a larger budget, and so needs more candidates.
         new_terms=int(np.clip(frequencies[known].sum() / documents, _FEWEST_NEW_TERMS, _MOST_NEW_TERMS)),
         budget=options.budget or DEFAULT_BUDGET,
+        terms_per_word=_terms_per_word(passages, terms),
     )
+
+
+def _terms_per_word(passages: Ragged, terms: list[str]) -> float:
+    occurrences = np.bincount(passages.values, minlength=len(terms))
+    is_paired = np.array([not term.isascii() and bool(compiled(PAIRED).match(term)) for term in terms], bool)
+    words = occurrences[~is_paired].sum() + occurrences[is_paired].sum() / _TERMS_PER_PAIRED_WORD
+    return float(occurrences.sum() / words) if words else 1.0
