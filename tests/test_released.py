@@ -140,7 +140,7 @@ def test_an_upgraded_index_gives_its_stored_run_and_a_search_changes_nothing(sam
     assert snapshot(index) == before
     assert ("upgraded" if sample.commit == "dbe4ca5" else "up to date") in cli(f"upgrade --index {index}").out
     assert "up to date" in cli(f"upgrade --index {index}").out
-    assert Searcher(index).manifest.format_version == 2
+    assert Searcher(index).manifest.format_version == (3 if sample.commit == "dbe4ca5" else 2)
     assert sample.run_of(cli, index) == sample.stored_run
 
 

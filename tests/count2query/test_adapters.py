@@ -183,7 +183,7 @@ def test_an_adapted_searcher_follows_the_rule_for_long_queries_and_counts_compou
     from pyserini.search.lucene import LuceneSearcher
 
     count2query.build_index(TEXTS | {"hinge": "The KX-4410 hinge"}, index="index")
-    query, stock = " ".join(list(TEXTS.values())[:9]), count2query.adapt(LuceneSearcher("index"))
+    query, stock = " ".join(list(TEXTS.values())[:9]), count2query.adapt(LuceneSearcher(str(Path("index").absolute())))
     [best, *_] = hits = Searcher("index").search(query)
     assert same(stock.search(query), hits)
     assert stock.index_reader.compute_query_document_score(best.docid, query) == pytest.approx(best.score)
