@@ -91,7 +91,9 @@ def test_bm25cats_numbers_are_those_of_pyserinis_own_search(cli):
     assert sum(equal) >= 0.999 * len(equal) > 40_000
 
 
-def test_the_default_word_pieces_are_berts():
+def test_the_default_word_pieces_are_berts(monkeypatch):
+    # The environment may set one of years, which the HTTP client cannot wait for.
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_ETAG_TIMEOUT", 300)
     assert analyzers.make("wordpiece").terms("Tokenizers, unaffable") == [
         "token",
         "##izer",

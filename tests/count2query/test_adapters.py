@@ -123,7 +123,7 @@ def test_an_adapted_reader_counts_our_terms(demo_table, with_deletion):
 
 
 SCRIPT = """
-hits = searcher.search("price of carrots", k=3)
+hits = searcher.search("young carrots", k=3)
 record = json.loads(searcher.doc(hits[0].docid).raw())
 assert record == json.loads(hits[0].lucene_document.get("raw")) == json.loads(reader.doc(hits[0].docid).raw())
 result = "carrot" in record["contents"].lower(), record["shelf"], reader.get_term_counts("quinoa"), searcher.num_docs
