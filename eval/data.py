@@ -24,6 +24,7 @@ class Data:
     """A folder with collection.tsv.gz, queries.SPLIT.tsv and qrels.SPLIT.txt, or FULL_MS_MARCO from ir_datasets."""
 
     source: str
+    max_passages: int | None = None  # to fit on, where an encoder would take too long for them all
 
     @property
     def name(self) -> str:

@@ -1,4 +1,5 @@
 import os
+import re
 import shlex
 import shutil
 import sys
@@ -112,3 +113,24 @@ def tokenizer_file(tmp_path_factory):
     path = tmp_path_factory.mktemp("tokenizer") / "tokenizer.json"
     BertWordPieceTokenizer({piece: number for number, piece in enumerate(pieces)}).save(str(path))
     return path
+
+
+@pytest.fixture(scope="session")
+def tiny_bert(tmp_path_factory):
+    """With random weights, and the demo's words."""
+    import torch
+    from transformers import BertConfig, BertForSequenceClassification, BertTokenizer
+
+    folder = tmp_path_factory.mktemp("models") / "tiny"
+    lines = [line for name in ("collection.tsv", "queries.test.tsv") for line in (DEMO / name).read_text().splitlines()]
+    text = " ".join(line.split("\t")[1] for line in lines)
+    words = sorted({*re.findall(r"\w+", text.lower()), *map(str, range(200))})
+    vocabulary = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "[", "]", "sep", *words]
+    BertTokenizer(vocab={word: number for number, word in enumerate(vocabulary)}, model_max_length=512).save_pretrained(
+        folder
+    )
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 32, "intermediate_size": 64, "num_hidden_layers": 2, "num_attention_heads": 2}
+    config = BertConfig(vocab_size=len(vocabulary), num_labels=1, initializer_range=0.2, **sizes)
+    BertForSequenceClassification(config).save_pretrained(folder)
+    return folder

@@ -10,6 +10,7 @@ from count2query.cli.printing import say
 from expander.errors import InputError
 
 _TABLE = "a folder, or hf://owner/repo/folder"
+_ENCODER = "a sentence-transformers model's name or folder, which is run on each passage and on no query"
 
 
 def add_commands(commands: Any) -> None:
@@ -28,6 +29,7 @@ def add_commands(commands: Any) -> None:
     parser.add_argument("--passage-column", metavar="NAME", help="the column of --pairs with the passages' text")
     flags.label_column(parser)
     add_training(parser.add_argument)
+    parser.add_argument("--encoder", metavar="MODEL", help=_ENCODER)
     _add_job(parser, "collection, or the pairs if there is none")
 
     flags.command(commands, "verify", verify).add_argument("table", metavar="TABLE_OR_INDEX", help=_TABLE)
@@ -58,7 +60,7 @@ def add_training(add_flag: Callable[..., object]) -> None:
         metavar="NAME",
         help="counts or ranked (default: the best on held-out pairs, which may be no labels)",
     )
-    budget_help = "the index's postings, at most, as a multiple of plain BM25's (default: 2; none for --method counts)"
+    budget_help = "the index's postings, at most, as a multiple of plain BM25's (default: 2, or 3 with --encoder)"
     add_flag("--budget", type=float, metavar="X", help=budget_help)
     add_flag("--seed", type=int, metavar="N", default=0, help="default: 0")
     add_flag("--language", metavar="CODE", help="for its stemmer and its rules, such as de or tr (default: the text's)")
@@ -74,7 +76,10 @@ def _add_expansion(parser: argparse.ArgumentParser, required: bool) -> None:
         "--collection", metavar="C", required=required, help=f"the passages: {flags.SOURCE}; or an index"
     )
     parser.add_argument("--table", metavar="TABLE", help=f"{_TABLE} (default: learn one from the collection)")
-    parser.add_argument("--language", metavar="CODE", help="such as de or tr (default: the table's, or else en)")
+    parser.add_argument(
+        "--language", metavar="CODE", help="such as de or tr (default: the table's, or else the text's)"
+    )
+    parser.add_argument("--encoder", metavar="MODEL", help=_ENCODER)
     flags.expansion(parser)
 
 

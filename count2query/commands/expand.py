@@ -17,6 +17,7 @@ from count2query.passes.expansion import TABLE_COPY_PATTERN, ExpandedPart, Expan
 from expander import json_files
 from expander.errors import InputError
 from expander.manifest import EMPTY_PASSAGES, SHARDS_MANIFEST, Totals
+from expander.neural.encoder import EncoderSource
 from expander.paths import Location, link
 from expander.shards.folder import SHARD_PATTERN, Shard, ShardFolder
 from expander.tables.table import Table
@@ -34,6 +35,7 @@ def expand(
     table: Table | Location | None = None,
     output: Location | None = None,
     *,
+    encoder: EncoderSource | None = None,
     language: str | None = None,
     m: int | None = None,
     store_text: bool | None = None,
@@ -44,7 +46,7 @@ def expand(
 ) -> Totals:
     """Write the collection as `output/*.jsonl`, a line of `id`, `body` and `exp` for each passage.
 
-    With no `table`, one is learned from the collection.
+    With no `table`, one is learned from the collection, with the help of any `encoder`.
     """
     if output is None:
         raise InputError("give --output")
@@ -55,7 +57,7 @@ def expand(
     with publishing.folder(output, SHARDS, overwrite) as workspace, start_workers(threads, scheduler) as workers:
         staged = ShardFolder(workspace.staged)
         job, passages = prepare_expansion(
-            passages, source, table, language, m, store_text, staged.table, workers, workspace.parts
+            passages, source, table, encoder, language, m, store_text, staged.table, workers, workspace.parts
         )
         finished, totals = job.run(_expand_part, passages, workers, workspace.parts)
         shards: list[Shard] = []
@@ -72,4 +74,4 @@ def _expand_part(part: Part, folder: Path, job: ExpansionJob) -> dict[str, Any]:
     expanded = ExpandedPart(part, folder, job)
     shard = Shard.write(folder / _PART_SHARD, expanded)
     json_files.write_lines(folder / EMPTY_PASSAGES, ({"id": docid, "body": ""} for docid in expanded.empty_ids))
-    return {**expanded.result, "bytes": shard.size, "crc32": shard.crc32}
+    return {**expanded.finish(), "bytes": shard.size, "crc32": shard.crc32}

@@ -17,6 +17,7 @@ from count2query.passes import indexing, replacing
 from count2query.passes.expansion import TABLE_COPY_PATTERN, no_word_error
 from expander.errors import InputError, check_count, counted
 from expander.manifest import INDEX_MANIFEST, Totals
+from expander.neural.encoder import EncoderSource
 from expander.paths import Location, user_path
 from expander.shards.folder import ShardFolder
 from expander.tables.table import Table
@@ -35,6 +36,7 @@ def build_index(
     index: Location | None = None,
     *,
     input: Location | None = None,
+    encoder: EncoderSource | None = None,
     language: str | None = None,
     m: int | None = None,
     store_text: bool | None = None,
@@ -50,7 +52,8 @@ def build_index(
 ) -> Totals:
     """Expand and index `collection` with `table`, or index the `input` folder that `expand` wrote.
 
-    With no `table`, one is learned from the collection. With `passage_words`, each document is cut into passages.
+    With no `table`, one is learned from the collection. An `encoder` is a sentence-transformers model's name or folder,
+    or a function from texts to vectors. With `passage_words`, each document is cut into passages.
     The index that is appended to, or else one of ours that is the collection, gives the defaults for the settings.
     Returns the totals of the new passages.
     """
@@ -60,7 +63,7 @@ def build_index(
         raise InputError("give either --collection or --input")
     if input is not None and (store_raw or passage_words is not None or passage_overlap is not None):
         raise InputError("--input holds no whole records or documents; give --collection")
-    if input is not None and (store_text is not None or table is not None or m is not None):
+    if input is not None and any(given is not None for given in (store_text, table, encoder, m)):
         raise InputError("--input is already expanded; give the table and the other settings to `expand`")
     if (append and overwrite) or (replace_existing and not append):
         raise InputError("give --overwrite, --append, or --append with --replace")
@@ -91,7 +94,7 @@ def build_index(
         segments.prepare()
         if passages is not None:
             job, passages = prepare_expansion(
-                passages, source, table, language, m, bool(store_text), staged.table, workers, workspace.parts
+                passages, source, table, encoder, language, m, bool(store_text), staged.table, workers, workspace.parts
             )
             new, new_ids = indexing.index_collection(passages, job, base, workers, workspace.parts)
         elif input is not None:

@@ -13,7 +13,8 @@ from expander.analysis import registry as analyzers
 from expander.analysis.languages import language_code
 from expander.analysis.registry import AnalyzerChoice
 from expander.manifest import INDEX_MANIFEST, ExpansionSettings
-from expander.methods.trainer import MIN_BUDGET
+from expander.methods.trainer import MIN_BUDGET, default_budget
+from expander.neural.encoder import TextEncoder
 from expander.paths import user_path
 from expander.tables.table import Table
 from lucene_fields.index import IndexFolder
@@ -47,8 +48,14 @@ class SourceIndex:
 
     @property
     def budget(self) -> float | None:
-        budget = self._table.method.settings.get("budget") if self._table else None
-        return budget if budget and budget >= MIN_BUDGET else None
+        """If the user gave it. The default depends on whether the new table has an encoder."""
+        if not self._table or self._budget < MIN_BUDGET:
+            return None
+        return None if self._budget == default_budget(bool(self._table.method.embeddings)) else self._budget
+
+    @property
+    def encoder(self) -> TextEncoder | None:
+        return self._table.encoder if self._table and self._table.method.embeddings else None
 
     @property
     def m(self) -> int | None:
@@ -57,7 +64,7 @@ class SourceIndex:
 
     def table_to_keep(self, language: str | None) -> Table | None:
         """A table with labels cannot be learned again from the passages. Any other is, for their new words."""
-        if not self._table or (self.budget and not self._table.method.votes.query_terms):
+        if not self._table or (self._budget >= MIN_BUDGET and not self._table.method.votes.query_terms):
             return None
         if not self._has_language(language):
             log.warning("%s: its table was trained with labels for another language, and is not used", self.folder.path)
@@ -78,6 +85,10 @@ class SourceIndex:
 
     def _has_language(self, language: str | None) -> bool:
         return language is None or language_code(language) == analyzers.restore(self.settings.analyzer).language
+
+    @property
+    def _budget(self) -> float:
+        return self._table.method.settings.get("budget", 0) if self._table else 0
 
     @cached_property
     def _table(self) -> Table | None:

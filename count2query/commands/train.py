@@ -2,6 +2,7 @@
 
 from typing import Any, Unpack
 
+from count2query.commands.preparing import encoder_to_learn_with
 from count2query.commands.rebuilding import SourceIndex
 from count2query.execution.starting import start_workers
 from count2query.inputs.options import ReadKeywords, ReadOptions
@@ -10,6 +11,7 @@ from count2query.inputs.sources import Input, Source
 from count2query.output import publishing
 from count2query.output.locations import FolderKind
 from count2query.training import without_labels
+from count2query.training.embedded_pairs import with_embeddings
 from count2query.training.gathering import JudgedQueries, PairGatherer, PairsFile
 from count2query.training.method_choice import train_method
 from expander.analysis import registry as analyzers
@@ -19,6 +21,7 @@ from expander.methods.method import Method
 from expander.methods.trainer import TrainingOptions
 from expander.methods.trainers import trainer_named
 from expander.methods.votes_files import CANDIDATES
+from expander.neural.encoder import EncoderSource
 from expander.paths import Location
 from expander.tables import files as table_files
 from expander.tables.table import Table
@@ -40,6 +43,7 @@ def train(
     passage_column: str | int | None = None,
     label_column: str | int | None = None,
     method: str | None = None,
+    encoder: EncoderSource | None = None,
     analyzer: str | None = None,
     language: str | None = None,
     tokenizer: str | None = None,
@@ -57,6 +61,8 @@ def train(
     With no `method`, whatever ranks held-out pairs best. `budget` caps the postings, as a multiple of BM25's.
     """
     needs_wrong_answers = method is None or trainer_named(method).learns_to_rank
+    if encoder is not None and not needs_wrong_answers:
+        raise InputError(f"--method {method} uses no encoder; leave out one of them")
     options = TrainingOptions(min_count, budget, seed)
     if dataset is not None:
         if all(given is not None for given in (collection, queries, qrels)):
@@ -87,30 +93,34 @@ def train(
     else:
         raise InputError("give --collection, alone or with --queries and --qrels; or --dataset; or --pairs")
     files.refuse_unused()
-    source = SourceIndex.of(collection) if analyzer is None and tokenizer is None else None
+    source, names_analyzer = SourceIndex.of(collection), analyzer is not None or tokenizer is not None
     if analyzer is None:
         analyzer = "stem" if method == "counts" and language is None else analyzers.DEFAULT  # the published recipe's
     analyzer_for = analyzers.choice(analyzer, language=language, tokenizer=tokenizer)
-    if source:
+    if source and not names_analyzer:
         analyzer_for = source.analyzer_choice(language)
 
     with (
         publishing.folder(output, TABLE, overwrite) as workspace,
         start_workers(threads, scheduler, works_here_too=True) as workers,
     ):
+        model = encoder_to_learn_with(encoder, source, workers) if needs_wrong_answers else None
         if isinstance(labels, Input):
-            table, _ = without_labels.learn(labels, analyzer_for, options, workers, workspace.parts)
+            table, _ = without_labels.learn(labels, analyzer_for, model, options, workers, workspace.parts)
         else:
             gatherer = PairGatherer(
                 analyzer_for, MAX_POOL if needs_wrong_answers else 0, workers, workspace.parts, seed
             )
             rules, data, texts = gatherer.gather(labels)
             check_texts(rules, texts, labels[0].name)
+            if model:
+                data = with_embeddings(data, texts, rules, model, workers, workspace.parts)
             trained, stats = train_method(data, method, options, workers)
             _check_useful(trained, min_count)
             table = Table(rules, trained, stats={"pairs": int(data.count.sum())} | stats).with_examples(texts, seed)
         table_files.write(table, workspace.staged)
-        return Table.load(workspace.staged)
+        written = Table.load(workspace.staged)
+        return written.with_encoder(model) if written.method.embeddings else written
 
 
 def _check_useful(method: Method, min_count: int | None) -> None:

@@ -14,6 +14,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import cloudpickle
+
 from expander.errors import Interrupted
 
 _loading = threading.Lock()
@@ -22,7 +24,7 @@ _loading = threading.Lock()
 @contextmanager
 def sharing(value: Any, folder: Path) -> Iterator[Any]:
     """Gives a small object that, once pickled and sent, arrives as the value."""
-    content = pickle.dumps(value)
+    content = cloudpickle.dumps(value)  # which also takes a user's function from a notebook, as an encoder
     with TemporaryDirectory(".shared", dir=folder) as scratch:
         Path(scratch).chmod(folder.stat().st_mode)
         Path(scratch, "value").write_bytes(content)

@@ -51,7 +51,7 @@ class Part:
 def split(source: Input, workers: int) -> tuple[Iterator[Part], int | None]:
     """The parts in order, and the sum of their sizes if that is known beforehand."""
     paths, schema = source.paths, source.schema
-    if paths and not schema.keep_first and all(path.is_file() for path in paths):
+    if source.is_files and not schema.keep_first:
         sizes = [path.stat().st_size for path in paths]
         total = sum(sizes)
         most = min(max(USUAL_BYTES, total // _MANY_PARTS), MAX_BYTES)

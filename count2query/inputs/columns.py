@@ -73,7 +73,7 @@ class ColumnChoice:
             columns |= {role: list(map(escape_id, columns[role])) for role in self.schema.id_roles if role in columns}
         with_text = (path for name, column in unused.items() for path in paths_with_text(name, column))
         notes = [path for path in with_text if path not in self.names[self.width :]]
-        if "html" in self.schema.flags and not self.schema.html and any(map(_has_html, columns["text"][:20])):
+        if "html" in self.schema.flags and not self.schema.html and _holds_html(columns["text"][:20]):
             notes.append(HOLDS_HTML)
         return Rows(origin, lines, columns, tuple(notes))
 
@@ -189,6 +189,11 @@ def text_cure(schema: Schema, columns: Mapping[str, Sequence[Any]]) -> str:
     """For text that lies inside a column's records."""
     paths = [path for name, column in columns.items() for path in paths_with_text(name, column) if path != name]
     return f", or give {schema.flags['text']} {paths[0][:100]}" if paths and "text" in schema.flags else ""
+
+
+def _holds_html(sample: Sequence[str]) -> bool:
+    """Plain text from the web has a stray entity here and there."""
+    return sum(map(bool, map(_has_html, sample))) > len(sample) / 5
 
 
 def _text_of_html(text: str) -> str:

@@ -37,6 +37,11 @@ class Input:
     dataset: Any = None  # ir_datasets' object
     _reported: set[str] = field(default_factory=set)  # columns, so that a second pass does not name them again
 
+    @property
+    def is_files(self) -> bool:
+        """And so it can be read again, unlike a pipe."""
+        return bool(self.paths) and all(path.is_file() for path in self.paths)
+
     def read(self) -> Iterator[Rows]:
         """All of it, in order."""
         left_out: dict[str, None] = {}

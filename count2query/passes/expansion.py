@@ -12,11 +12,12 @@ from count2query.execution.tasks import FinishedPart
 from count2query.execution.workers import WorkerNeeds, Workers
 from count2query.inputs.schemas import Schema
 from count2query.inputs.sources import Input
-from count2query.passes import recording
+from count2query.passes import embedding, recording
 from expander.analysis.suitability import Shredding, check_language
 from expander.errors import InputError
 from expander.expansion.quantising import QuantisedBatch, quantise
 from expander.manifest import TABLE_FOLDER, ExpansionSettings, Totals
+from expander.neural.encoder import EncoderSource
 from expander.paths import Location
 from expander.tables import files as table_files
 from expander.tables.table import Table
@@ -36,6 +37,7 @@ class ExpansionJob:
     def prepare(
         cls,
         table: Table | Location,
+        encoder: EncoderSource | None,
         language: str | None,
         m: int | None,
         store_text: bool,
@@ -46,6 +48,7 @@ class ExpansionJob:
         """Load the table, and write a `copy` of it, so that the output stands alone. `schema` is the collection's."""
         loaded = table if isinstance(table, Table) else Table.load(table)
         check_language(loaded.analyzer, language, "the table" if isinstance(table, Table) else table)
+        loaded = loaded.with_encoder(encoder, workers.threads_per_process)
         table_files.write(loaded, copy)
         settings = ExpansionSettings(
             analyzer=loaded.analyzer.describe(),
@@ -67,8 +70,10 @@ class ExpansionJob:
         self, task: Callable[[Part, Path, ExpansionJob], dict[str, Any]], collection: Input, workers: Workers,
         parts_folder: Path, *, java: bool = False, is_append: bool = False, check_count: Callable[[int], object] = int,
     ) -> tuple[list[FinishedPart], Totals]:  # fmt: skip
-        """`task` returns `ExpandedPart.result`, and more. `check_count` sees the documents so far, and may raise."""
+        """`task` returns `ExpandedPart.finish()`, and more. `check_count` sees the documents so far, and may raise."""
         workers.check(WorkerNeeds(parts_folder, collection.paths, self.table.analyzer, java))
+        if self.table.method.embeddings:
+            embedding.announce_collection(self.table, collection, workers, parts_folder)
         parts, size = tasks.split(collection, workers, parts_folder)
         running = tasks.run(
             task, parts, self, settings=asdict(self.settings), workers=workers, folder=parts_folder,
@@ -98,10 +103,12 @@ class ExpandedPart:
 
     def __init__(self, part: Part, folder: Path, job: ExpansionJob) -> None:
         self._rows, self._job = recording.read_and_record(part, folder), job
+        self._vectors = embedding.KeptVectors(folder.parent, job.table, job.settings.table)
         self.totals, self.empty_ids, self._shredding = Totals(), list[str](), Shredding()
 
-    @property
-    def result(self) -> dict[str, Any]:
+    def finish(self) -> dict[str, Any]:
+        """Call this when the part's output is written. Returns what the job needs to know of it."""
+        self._vectors.discard()
         return {"totals": asdict(self.totals), "shredding": asdict(self._shredding)}
 
     def __iter__(self) -> Iterator[QuantisedBatch]:
@@ -109,7 +116,8 @@ class ExpandedPart:
         for rows in self._rows:
             ids, texts = rows.columns["id"], rows.texts()
             self._shredding.sample(table.analyzer, texts)
-            weighted = table.expand_batch(texts, settings.m)
+            vectors = self._vectors.of(texts) if table.method.embeddings else None
+            weighted = table.expand_batch(texts, settings.m, vectors)
             batch, totals = quantise(
                 ids, weighted, texts if settings.store_text else (), rows.columns.get("record", ())
             )

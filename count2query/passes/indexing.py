@@ -44,7 +44,7 @@ def index_collection(
 def _index_part(part: Part, folder: Path, job: ExpansionJob) -> dict[str, Any]:
     expanded = ExpandedPart(part, folder, job)
     segments.write_segments(expanded, folder / _SEGMENTS, job.threads_per_process)
-    return expanded.result
+    return expanded.finish()
 
 
 def index_shards(

@@ -41,8 +41,9 @@ class Sample(NamedTuple):
 
 def sample(collection: Input, seed: int, workers: Workers, folder: Path, reads_again: bool) -> Sample:
     """If the caller `reads_again` a source that can be read only once, such as a pipe, it is copied into `folder`."""
-    is_files = bool(collection.paths) and all(path.is_file() for path in collection.paths)
-    request = _Request(seed, SAMPLE_CHARACTERS, reads_again and (collection.schema.keep_first or not is_files))
+    request = _Request(
+        seed, SAMPLE_CHARACTERS, reads_again and (collection.schema.keep_first or not collection.is_files)
+    )
     folder.mkdir(exist_ok=True)
     workers.check(WorkerNeeds(folder, collection.paths))
     parts, size = tasks.split(collection, workers, folder)

@@ -67,7 +67,7 @@ class Reranker:
         encodings = self.encoder.encode(queries, passages, bm25)
         if onnx := self._is_on_cpu and self._onnx_model:
             with Workers() as workers:
-                logits = workers.map_here(lambda pair: onnx.logit(self.encoder.padded([pair])), encodings)
+                logits = workers.map_here(lambda pair: onnx.run(self.encoder.padded([pair])).item(), encodings)
             return np.array(logits, np.float32)
         scores = np.empty(len(encodings), np.float32)
         tokens = _TOKENS_AT_ONCE.get(self.model.device.type, _TOKENS_AT_ONCE["other"])
@@ -88,14 +88,15 @@ class Reranker:
     def _onnx_model(self) -> Any:
         """None for a model that cannot be exported, which torch then runs."""
         require("onnx", "rerank")
-        from count2query.reranking.onnx_model import OnnxModel
+        from expander.neural.onnx_model import OnnxModel
 
         pairs = self.encoder.encode(
             ["rice", "how to boil rice"], ["a grain", "Boil it for twelve minutes. " * 4], [1, 12]
         )
+        short, long = self.encoder.padded(pairs[:1]), self.encoder.padded(pairs[1:])
         try:
             return OnnxModel(
-                self.model, self.encoder.padded(pairs[:1]), self.encoder.padded(pairs[1:]), self._in_8_bits
+                self.model, lambda inputs: self.model(**inputs).logits[:, 0], short, long, in_8_bits=self._in_8_bits
             )
         except Exception as error:  # the exporter raises many kinds
             problem = f"{self._name}: does not run in ONNX Runtime ({first_line(error)})"

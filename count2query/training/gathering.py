@@ -99,8 +99,7 @@ class PairGatherer:
 
     def _analyzer(self, texts: Iterable[str], collection: Input | None) -> Analyzer:
         """The one pass over the collection needs it already. So it goes by `texts`, and by the start of any files."""
-        is_files = collection and collection.paths and all(path.is_file() for path in collection.paths)
-        start = islice(collection.read(), 1) if collection and is_files else ()
+        start = islice(collection.read(), 1) if collection and collection.is_files else ()
         return self.analyzer_for([*texts, *(text for rows in start for text in rows.texts())])
 
     def _scan(self, analyzer: Analyzer, collection: Input, judged_ids: set[str]) -> CollectionScan:

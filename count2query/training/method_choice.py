@@ -14,7 +14,7 @@ from expander.kernels.arrays import Array
 from expander.methods.method import Method
 from expander.methods.ranked.training.trainer import RankedTrainer
 from expander.methods.ranked.training.unlabelled import SampleModel
-from expander.methods.trainer import DEFAULT_BUDGET, Trainer, TrainingHooks, TrainingOptions
+from expander.methods.trainer import Trainer, TrainingHooks, TrainingOptions, default_budget
 from expander.methods.trainers import TRAINERS
 from expander.training import splits
 from expander.training.held_out import HeldOutSet
@@ -42,7 +42,8 @@ def train_method(
         distinct = splits.distinct(pairs)
         if not distinct.size:
             raise InputError("no pair has a word in both its query and its passage; check which columns are which")
-        options = replace(options, budget=options.budget or DEFAULT_BUDGET)  # so that all compete at one cost
+        budget = options.budget or default_budget(has_encoder=bool(pairs.embeddings))
+        options = replace(options, budget=budget)  # so that all compete at one cost
         trainers = {name: trainer(distinct, options, hooks) for name, trainer in TRAINERS.items()}
         sample = cast(RankedTrainer, trainers["ranked"]).sample
         scores = _score_on_held_out(distinct, trainers, sample, options.seed)
@@ -52,7 +53,7 @@ def train_method(
         stats = {"held_out_ndcg_at_10": _means(scores), "seed": options.seed}
         if name in trainers:
             return trainers[name].train(distinct if TRAINERS[name].learns_to_rank else pairs)[0], stats
-    method, _ = sample.table()
+    method, _ = (sample._replace(embeddings=None) if name == BM25 else sample).table()
     if name == BM25:  # no room for any term, and the body at its full weight
         method = replace(method, budget=1.0, gamma=1.0, long_queries=None)
     return method, stats | {"pairs": 0, "sampled_passages": len(distinct.sample)}

@@ -1,24 +1,28 @@
 """How well the default commands rank, with no labels and with a data set's own pairs. Prints Markdown."""
 
 import argparse
+from collections.abc import Callable
 from pathlib import Path
 
 from count2query.cli.main import guarded
 from eval.data import Data
 from eval.labels import curve, exact_matches, tables
 from eval.quality.lab import Lab
+from expander.errors import InputError
 
-REPORTS = {
+REPORTS: dict[str, Callable[..., None]] = {
     "without": tables.without_labels,
     "with": tables.with_labels,
-    "dense": tables.dense,
+    "encoder": tables.with_encoder,
     "curve": curve.report,
     "exact": exact_matches.report,
 }
 
 
-def run(report: str, datas: list[Data], work: Path) -> None:
-    REPORTS[report](Lab(work), datas)
+def run(report: str, datas: list[Data], work: Path, model: str | None) -> None:
+    if model and report != "encoder":
+        raise InputError("--model is for the report `encoder`")
+    REPORTS[report](Lab(work), datas, *filter(None, [model]))
 
 
 if __name__ == "__main__":
@@ -26,5 +30,6 @@ if __name__ == "__main__":
     parser.add_argument("report", choices=REPORTS)
     parser.add_argument("datas", metavar="data", type=Data, nargs="+")
     parser.add_argument("--work", type=Path, default=Path("runs/quality"), help="default: %(default)s")
+    parser.add_argument("--model", help="the encoder (default: all-MiniLM-L6-v2)")
     options = parser.parse_args()
     raise SystemExit(guarded(lambda: run(**vars(options))))

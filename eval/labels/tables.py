@@ -1,7 +1,10 @@
 """A row for each data set."""
 
+from dataclasses import replace
+
 from count2query.measures.significance import compare
 from eval.data import Data
+from eval.kept_encoder import MINILM
 from eval.labels.long_documents import in_twenties
 from eval.quality.lab import Lab, System
 from expander.kernels.arrays import Array
@@ -12,7 +15,6 @@ BM25_UNDER_RULE = System(has_table=False, search={"lambda_": 0}, under_rule=True
 NO_LABELS = System(has_table=False)
 COUNTS = System(train={"method": "counts"})
 TRAINED = System()
-DENSE = System(dense="sentence-transformers/all-MiniLM-L6-v2")
 
 
 def without_labels(lab: Lab, datas: list[Data]) -> None:
@@ -36,11 +38,14 @@ def with_labels(lab: Lab, datas: list[Data]) -> None:
         _row(name, data.measure, _mean(counts), _mean(trained), from_bm25, *_test(no_labels, trained), recalls)
 
 
-def dense(lab: Lab, datas: list[Data]) -> None:
-    _header("data", "measure", str(DENSE.dense), "cost")
+def with_encoder(lab: Lab, datas: list[Data], model: str = MINILM) -> None:
+    _header("data", "measure", "BM25", "no encoder", "with it", "change", "p", "the model alone", "hybrid")
+    baselines = System(dense=model), System(dense=model, is_hybrid=True)
     for data in datas:
-        outcome = lab.main_run(DENSE, data, data)
-        _row(data.name, data.measure, _mean(outcome.scores[data.measure]), outcome.note)
+        systems = BM25, NO_LABELS, replace(NO_LABELS, encoder=model), *baselines
+        scores = [lab.main_run(system, data, data).scores[data.measure] for system in systems]
+        means = list(map(_mean, scores))
+        _row(data.name, data.measure, *means[:3], *_test(scores[1], scores[2]), *means[3:])
 
 
 def _header(*names: str) -> None:

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from eval.network.tasks import Task
-from expander.methods.ranked.features import FEATURE_NAMES
+from expander.methods.ranked.features import ALL_FEATURE_NAMES
 from expander.methods.ranked.network import Network
 from expander.methods.ranked.training import examples
 from expander.methods.ranked.training.examples import TrainingExamples
@@ -24,7 +24,7 @@ _EPOCHS = 2, 5  # against BM25's wrong answers, and then against its own under t
 
 def fit(tasks: Sequence[Task], without: Sequence[str], seed: int) -> Network:
     """The network gives the features `without` no say."""
-    rng, unused = np.random.default_rng(seed), [FEATURE_NAMES.index(name) for name in (*FROM_PAIRS, *without)]
+    rng, unused = np.random.default_rng(seed), [ALL_FEATURE_NAMES.index(name) for name in (*FROM_PAIRS, *without)]
     made = [_examples(task, None, unused, rng) for task in tasks]
     sharpnesses = [best_sharpness(one.ranking, np.zeros_like(one.ranking.match_idf)) for one in made]
     fitter = NetworkFitter(np.concatenate([one.uses.features for one in made]), rng, _WEIGHT_DECAY)

@@ -2,16 +2,19 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
 from eval.data import Data
+from eval.network.embedding import TaskEmbedder
 from expander.analysis import registry as analyzers
 from expander.kernels.arrays import Array, Ragged, offsets_of, row_numbers
 from expander.methods.ranked.method import RankedMethod
 from expander.methods.ranked.training import unlabelled
 from expander.methods.trainer import TrainingOptions
+from expander.neural.encoder import TextEncoder
 from expander.training.held_out import HeldOutSet
 from expander.training.pairs import TrainingPairs
 from expander.training.term_mapping import TermMapping
@@ -32,38 +35,47 @@ class Task(NamedTuple):
     terms_per_word: float = 1
 
 
-def tasks_of(data: Data, seed: int) -> list[Task]:
+def tasks_of(data: Data, seed: int, encoder: TextEncoder | None = None) -> list[Task]:
     rng = np.random.default_rng(seed)
     if data.queries_are_passages:
-        return [_task(data, "whole", training_pairs(data, half), seed, rng) for half in (0, 1)]
-    pairs = training_pairs(data)
-    return [_task(data, name, shape(pairs, rng), seed, rng) for name, shape in SHAPES.items()]
+        return [_task(data, "whole", *training_pairs(data, encoder, half), seed, rng) for half in (0, 1)]
+    pairs, embedder = training_pairs(data, encoder)
+    names = SHAPES if encoder is None else _WITH_ENCODER if data.language == "en" else _WITH_WHOLE_TEXTS
+    return [_task(data, name, SHAPES[name](pairs, rng), embedder, seed, rng) for name in names]
 
 
-def large_tasks(datas: list[Data], seed: int) -> list[Task]:
+def large_tasks(datas: list[Data], seed: int, encoder: TextEncoder | None = None) -> list[Task]:
     """Each English set's queries, among the passages of them all. Most users' collections are that large, or more."""
     rng, english = np.random.default_rng(seed), [data for data in datas if data.language == "en"]
     tasks = []
     for data in english:
-        others = [text for other in english if other is not data for text in other.passages().values()]
-        pairs = _asked_by_length(training_pairs(data, others=others), rng)
-        tasks.append(_task(data, "large", pairs, seed, rng))
+        others = [text for other in english if other is not data for text in _passages(other).values()]
+        pairs, embedder = training_pairs(data, encoder, others=others)
+        tasks.append(_task(data, "large", _asked_by_length(pairs, rng), embedder, seed, rng))
     return tasks
 
 
-def _task(data: Data, shape: str, pairs: TrainingPairs, seed: int, rng: np.random.Generator) -> Task:
+def _task(
+    data: Data, shape: str, pairs: TrainingPairs, embedder: TaskEmbedder | None, seed: int, rng: np.random.Generator
+) -> Task:
     known = pairs.passages
     if shape == "appended":  # the table has seen only the first few passages
         known = known.take(np.arange(round(10 ** rng.uniform(0.3, 2))))
-    sample = unlabelled.describe(known, pairs.terms, TrainingOptions(seed=seed))
+    if embedder:
+        pairs = embedder(pairs, known)
+    sample = unlabelled.describe(known, pairs.terms, TrainingOptions(seed=seed), embeddings=pairs.embeddings)
     return Task(data.name, shape, HeldOutSet(pairs, _QUERIES_PER_TASK, rng), *sample.table(), sample.terms_per_word)
 
 
-def training_pairs(data: Data, half: int = 0, others: Sequence[str] = ()) -> TrainingPairs:
-    passages, topics, qrels = data.passages(), data.topics("train"), data.qrels("train")
+def training_pairs(
+    data: Data, encoder: TextEncoder | None, half: int = 0, others: Sequence[str] = ()
+) -> tuple[TrainingPairs, TaskEmbedder | None]:
+    passages, topics, qrels = _passages(data), data.topics("train"), data.qrels("train")
     if data.queries_are_passages:  # a query would find itself, so only half of them ask, and those leave the collection
         qrels = dict(list(qrels.items())[half::2])
         passages = {docid: text for docid, text in passages.items() if docid not in qrels}
+    if data.max_passages:
+        qrels = {qid: grades for qid, grades in qrels.items() if not passages.keys().isdisjoint(grades)}
     row_of_id = {docid: row for row, docid in enumerate(passages)}
     links = [
         (row, row_of_id[docid], 1, 1)
@@ -73,7 +85,17 @@ def training_pairs(data: Data, half: int = 0, others: Sequence[str] = ()) -> Tra
     ]
     analyzer, queries = analyzers.make(analyzers.DEFAULT, language=data.language), [topics[qid] for qid in qrels]
     texts = [*passages.values(), *others]
-    return TrainingPairs.encode(analyzer, queries, texts, np.array(links), None, np.arange(len(texts)))
+    pairs = TrainingPairs.encode(analyzer, queries, texts, np.array(links), None, np.arange(len(texts)))
+    return pairs, TaskEmbedder(encoder, analyzer, pairs, queries, texts) if encoder else None
+
+
+def _passages(data: Data) -> dict[str, str]:
+    """Fewer of a language other than English, which is there to show the network a weak encoder."""
+    if not data.max_passages:
+        return data.passages()
+    judged = {docid for grades in data.qrels("train").values() for docid in grades}
+    most = data.max_passages if data.language == "en" else data.max_passages // 4
+    return dict(islice(((docid, text) for docid, text in data.passages().items() if docid in judged), most))
 
 
 def _some_passages(pairs: TrainingPairs, count: int, rng: np.random.Generator) -> TrainingPairs:
@@ -213,3 +235,8 @@ SHAPES: dict[str, Shape] = {
         _joined(_some_passages(pairs, _FEW_PASSAGES, rng), 1.3, rng), rng
     ),
 }
+# Only English can be spelled out again from its terms, for an encoder to read.
+_WITH_WHOLE_TEXTS = "whole", "small", "keywords"
+_WITH_ENCODER = (
+    *_WITH_WHOLE_TEXTS, "appended", "long documents", "long queries", "other words", "questions", "near-duplicates"
+)  # fmt: skip

@@ -16,8 +16,9 @@ from count2query.execution.workers import thread_count
 from count2query.inputs import runs
 from count2query.measures.scores import Judge, Scores
 from count2query.output import file_kinds, publishing
-from eval import stock
+from eval import dense, stock
 from eval.data import Data
+from eval.kept_encoder import KeptEncoder
 from eval.quality import variants
 from expander import json_files
 from lucene_fields.hits import Hits
@@ -39,7 +40,9 @@ class System:
     tuned: bool = False  # k1 and b are chosen on the training split
     under_rule: bool = False  # or they follow the table's rule for long queries, even for plain BM25
     anserini: list[str] | None = None  # or stock Anserini, with these flags
+    encoder: str | None = None  # for the table
     dense: str | None = None  # or this embedding model
+    is_hybrid: bool = False  # of that model and BM25
     max_pairs: int | None = None  # a random sample of the training pairs
     draw: int = 0  # that sample's seed
 
@@ -60,7 +63,7 @@ class Lab:
         def measure(output: Path) -> None:
             hits = max(int(name.rpartition("@")[2]) for name in measures)
             if system.dense:
-                run, postings, note = _dense(system.dense, data, split, hits)
+                run, postings, note = self._dense(system, data, split, hits), None, ""
             elif system.anserini is None:
                 run, postings, note = self._ours(system, data, split, hits, trained_on)
             else:
@@ -80,11 +83,12 @@ class Lab:
         return self.run(system, data, data.main_split, [data.measure, "R@100"], trained_on if trains else data)
 
     def index(self, system: System, data: Data, trained_on: Data) -> Path:
+        encoder = KeptEncoder.in_folder(system.encoder, self.folder) if system.encoder else None
         if not system.has_table:
             return self._step(
                 "index",
-                [data.source, system.index],
-                lambda out: count2query.build_index(data.collection, index=out, **system.index),
+                [data.source, system.index, system.encoder],
+                lambda out: count2query.build_index(data.collection, index=out, encoder=encoder, **system.index),
             )
         options: dict[str, Any] = dict(system.train)
         if trained_on.language != "en" and options.get("method") == "counts":  # or it has the published analyzer
@@ -103,13 +107,15 @@ class Lab:
                     judged = [(qid, docid, grade) for qid in qrels for docid, grade in qrels[qid].items()]
                     drawn = random.Random(system.draw).sample(range(len(judged)), system.max_pairs)
                     labels["qrels"] = [judged[i] for i in sorted(drawn)]
-                count2query.train(output, collection=trained_on.collection, **(options | labels))
+                count2query.train(output, collection=trained_on.collection, encoder=encoder, **(options | labels))
 
         sample = system.max_pairs and (system.max_pairs, system.draw)
-        table = self._step("table", [trained_on.source, options, system.variant, sample], train)
+        table = self._step("table", [trained_on.source, options, system.variant, system.encoder, sample], train)
         key = data.source, table.name, system.index
         return self._step(
-            "index", key, lambda out: count2query.build_index(data.collection, table, out, **system.index)
+            "index",
+            key,
+            lambda out: count2query.build_index(data.collection, table, out, encoder=encoder, **system.index),
         )
 
     def _step(self, kind: str, key: object, make: Callable[[Path], object]) -> Path:
@@ -133,6 +139,22 @@ class Lab:
                 run[qid].pop(qid, None)  # as --remove-query does
             return run, postings, note
 
+    def _dense(self, system: System, data: Data, split: str, hits: int) -> runs.Run:
+        assert system.dense
+        encoder, topics = KeptEncoder.in_folder(system.dense, self.folder), data.topics(split)
+        run = dense.search(encoder, data.passages(), topics, dense.DEPTH if system.is_hybrid else hits + 1)
+        if system.is_hybrid:
+            bm25 = count2query.Searcher(self.index(System(has_table=False), data, data), lambda_=0)
+            for qid, found in bm25.batch_search(topics, dense.DEPTH).items():
+                scores = dict(zip(found.docids, found.scores.tolist(), strict=True))
+                if data.queries_are_passages:  # or it would set the top of both scales
+                    scores.pop(qid, None)
+                    run[qid].pop(qid, None)
+                run[qid] = dense.hybrid(scores, run[qid], hits)
+        for qid in run if data.queries_are_passages else ():
+            run[qid].pop(qid, None)
+        return run
+
     def _stock(self, flags: list[str], data: Data, split: str) -> runs.Run:
         language, threads = ("-language", data.language), thread_count(None)
 
@@ -149,15 +171,6 @@ class Lab:
         )
         stock.search(self._step("stock", data.source, build), topics, run, threads, *flags, *language)
         return runs.read_run(run)
-
-
-def _dense(model: str, data: Data, split: str, hits: int) -> tuple[runs.Run, float | None, str]:
-    from eval import dense  # which loads torch
-
-    run, seconds = dense.search(model, data.passages(), data.topics(split), hits + data.queries_are_passages)
-    for qid in run if data.queries_are_passages else ():
-        run[qid].pop(qid, None)
-    return run, None, f"{1000 * seconds:.1f} ms a passage"
 
 
 def search(searcher: count2query.Searcher, topics: dict[str, str], hits: int) -> runs.Run:

@@ -38,7 +38,8 @@ _may_hold_compound = re.compile(
 ).search
 _find_plain_words = re.compile(r"\w+").findall
 _MAX_REMEMBERED, _MAX_REMEMBERED_LENGTH = 200_000, 24
-_has_punctuation = re.compile(r"[_.,@:+#-]").search
+PUNCTUATION = r"[_.,@:+#-]"  # in a word, it marks a name or a number
+_has_punctuation = re.compile(PUNCTUATION).search
 
 
 class StandardWords(UnicodeWords):

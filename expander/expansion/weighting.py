@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from expander.expansion.candidates import CandidateTerms
+from expander.expansion.embeddings import EmbeddedPassages, TermEmbeddings
 from expander.expansion.votes import Votes
 from expander.kernels.arrays import Float32s, Int64s, Ragged, UInt32s
 from expander.long_queries import LongQueryRule
@@ -40,7 +41,8 @@ class Weighting(ABC):
     scale: float  # the term frequency that a weight of 1 stands for
     gamma: float  # the weight of the body in the score
     long_queries: LongQueryRule | None = None
+    embeddings: TermEmbeddings | None = None  # a third source of candidates, if the table has an encoder
 
     @abstractmethod
-    def weigh(self, documents: Ragged, candidates: CandidateTerms) -> KeptTerms:
+    def weigh(self, documents: Ragged, candidates: CandidateTerms, embedded: EmbeddedPassages | None) -> KeptTerms:
         """A document's result must not depend on the other documents of the batch."""

@@ -43,7 +43,8 @@ class Method(Weighting):
     @property
     def terms_from_passages(self) -> list[str]:
         """Those that it may add to a passage, and that no training query gave it."""
-        targets = np.unique(self.neighbours.targets)
+        targets = np.union1d(self.neighbours.targets, self.embeddings.records["term"] if self.embeddings else [])
+        targets = targets.astype(np.int64)
         return [self.votes.terms[number] for number in targets[targets >= self.votes.query_terms].tolist()]
 
     @abstractmethod

@@ -12,10 +12,13 @@ if TYPE_CHECKING:  # they load SciPy, which a command that only reads these opti
     from expander.training.pairs import TrainingPairs
     from expander.training.term_mapping import TermMapping
 
-DEFAULT_BUDGET = 2.0
 MIN_BUDGET, MAX_BUDGET = 1.05, 10.0
 
 type Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
+
+
+def default_budget(has_encoder: bool) -> float:
+    return 3.0 if has_encoder else 2.0
 
 
 @dataclass(frozen=True)

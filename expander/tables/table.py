@@ -3,15 +3,17 @@
 import logging
 import threading
 from collections.abc import Sequence, Set
-from dataclasses import replace
-from functools import cached_property
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 from operator import itemgetter
 from os import PathLike
 from typing import Any
 
 from expander.errors import InputError, check_count
 from expander.expansion.expander import Expander, WeightedBatch
+from expander.kernels.arrays import Array
 from expander.methods.method import WeightedTerms
+from expander.neural.encoder import EncoderSource, TextEncoder
 from expander.tables import files, hub, verification
 from expander.tables.files import TableContents
 from expander.tables.verification import Example, Verification
@@ -20,8 +22,11 @@ MAX_NEW_TERMS = 10_000
 log = logging.getLogger("count2query")
 
 
+@dataclass(frozen=True, eq=False)
 class Table(TableContents):
     """Threads may share one."""
+
+    _encoder: TextEncoder | None = field(default=None, repr=False)
 
     @classmethod
     def load(cls, source: str | PathLike[str]) -> Table:
@@ -45,8 +50,36 @@ class Table(TableContents):
         """The terms of `exp` with their weights in (0, 1], best first. At most `m` are new to the text."""
         return self._spelled(self.expand_batch([text], m))
 
-    def expand_batch(self, texts: Sequence[str], m: int | None = None) -> WeightedBatch:
-        return self._expander().expand(texts, self.new_terms(m))
+    def expand_batch(self, texts: Sequence[str], m: int | None = None, vectors: Array | None = None) -> WeightedBatch:
+        """`vectors` are the encoder's for the texts, if the caller has them."""
+        embedded = None
+        if self.method.embeddings and texts:
+            embedded = self.method.embeddings.embed(
+                self.checked_encoder.passages(texts) if vectors is None else vectors
+            )
+        return self._expander().expand(texts, self.new_terms(m), embedded)
+
+    def with_encoder(self, given: EncoderSource | None, threads: int = 1) -> Table:
+        """This table, to run its encoder on so many threads. One that is `given` must be the one that made it."""
+        if not self.method.embeddings:
+            if given is not None:
+                raise InputError(
+                    "the table was made with no encoder; leave out --encoder, or build again with no --table"
+                )
+            return self
+        return replace(self, _encoder=TextEncoder.of(self.encoder if given is None else given, threads))
+
+    @property
+    def encoder(self) -> TextEncoder:
+        """Of a table that has one."""
+        assert self.method.embeddings
+        return self._encoder or TextEncoder.recorded(self.method.embeddings.encoder)
+
+    @cached_property
+    def checked_encoder(self) -> TextEncoder:
+        assert self.method.embeddings
+        self.encoder.check(self.method.embeddings.encoder)
+        return self.encoder
 
     def new_terms(self, m: int | None) -> int:
         return self.method.new_terms if m is None else check_count("m", m, 0, MAX_NEW_TERMS)
@@ -55,8 +88,9 @@ class Table(TableContents):
         """This table with test vectors, made from words of these passages."""
         examples = []
         for text in verification.example_texts(self.analyzer, self.method.votes.terms, passages, seed):
-            expansions = [(term, round(weight, 5)) for term, weight in self.expand(text)]
-            examples.append(Example(text, self.method.units(self.analyzer.terms(text)), expansions))
+            terms = self.analyzer.terms(text)
+            expansions = [(term, round(weight, 5)) for term, weight in self._expand_terms(terms, self.method.new_terms)]
+            examples.append(Example(text, self.method.units(terms), expansions))
         return replace(self, examples=examples, files={})
 
     def without(self, terms: Set[str]) -> Table:
@@ -74,10 +108,10 @@ class Table(TableContents):
         return verification.check(self.analyzer, self.examples, self._expands_right)
 
     def _expands_right(self, example: Example) -> bool:
-        def expand(m: int) -> WeightedTerms:
-            return self._spelled(self._expander().expand_terms(example.units, m))
+        return self.method.reproduces(example.units, example.expansions, partial(self._expand_terms, example.units))
 
-        return self.method.reproduces(example.units, example.expansions, expand)
+    def _expand_terms(self, terms: Sequence[str], m: int) -> WeightedTerms:
+        return self._spelled(self._expander().expand_terms(terms, m))
 
     def _spelled(self, batch: WeightedBatch) -> WeightedTerms:
         numbers = batch.exp_terms.values.tolist()
@@ -96,4 +130,4 @@ class Table(TableContents):
         return self._per_thread.expander
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "_per_thread"}
+        return {name: value for name, value in vars(self).items() if name not in ("_per_thread", "checked_encoder")}

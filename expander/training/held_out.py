@@ -24,6 +24,7 @@ class HeldOutSet:
         passage_rows = np.union1d(pairs.passage, others)
         self.queries = pairs.queries.take(query_rows)
         self.pool = DocumentPool(pairs.passages.take(passage_rows), len(pairs.terms))
+        self.embedded = pairs.embedded and pairs.embedded.take(passage_rows)
 
         links = np.searchsorted(query_rows, pairs.query), np.searchsorted(passage_rows, pairs.passage)
         judgments = sparse.csr_array((pairs.grade, links), shape=(len(query_rows), len(passage_rows)))
@@ -33,7 +34,7 @@ class HeldOutSet:
         self._tie_breakers = rng.random(len(passage_rows))
 
     def index(self, weighting: Weighting, mapping: TermMapping) -> ArrayIndex:
-        exp = mapping.expand(weighting, self.pool.documents)
+        exp = mapping.expand(weighting, self.pool.documents, self.embedded)
         return self.pool.index(weighting.gamma, weighting.scale, exp, weighting.long_queries)
 
     def ndcg(self, index: ArrayIndex, depth: int = 10) -> Array:

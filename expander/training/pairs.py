@@ -8,6 +8,7 @@ from scipy import sparse
 
 from expander.analysis.analyzer import Analyzer
 from expander.analysis.word_cache import WordCache
+from expander.expansion.embeddings import EmbeddedPassages, TermEmbeddings
 from expander.kernels.arrays import Array, Ragged
 from expander.training.document_frequencies import DocumentFrequencies
 
@@ -30,6 +31,9 @@ class TrainingPairs:
     documents: int  # in the collection that the table is for
     postings: int  # in their bodies
     document_frequencies: Array  # there, by term
+    # With an encoder: its vectors for the terms, and for each of `passages`.
+    embeddings: TermEmbeddings | None = None
+    embedded: EmbeddedPassages | None = None
 
     @classmethod
     def encode(

@@ -24,6 +24,7 @@ def distinct(pairs: TrainingPairs) -> TrainingPairs:
     return replace(
         pairs, queries=queries, passages=passages, query=query, passage=passage, count=np.ones_like(query),
         grade=pairs.grade[best_first[firsts]], sample=passage_number[pairs.sample],
+        embedded=pairs.embedded and pairs.embedded.take(np.unique(passage_number, return_index=True)[1]),
     )  # fmt: skip
 
 

@@ -9,7 +9,8 @@ import numpy as np
 from scipy import sparse
 
 from expander.expansion.candidates import CandidateTerms
-from expander.expansion.vote_counting import VoteCounter
+from expander.expansion.embeddings import EmbeddedPassages
+from expander.expansion.finding import CandidateFinder
 from expander.expansion.weighting import Weighting
 from expander.kernels.arrays import Array, Ragged, offsets_of
 
@@ -20,6 +21,7 @@ class CandidateBatch(NamedTuple):
     first_row: int  # among all the documents given
     documents: Ragged  # in the table's numbering, as are the candidates
     candidates: CandidateTerms
+    embedded: EmbeddedPassages | None
     training_terms: Array  # the candidates' terms, in the training pairs' numbering
 
 
@@ -40,21 +42,27 @@ class TermMapping:
     def to_table(self) -> Array:
         return np.argsort(self.to_training).astype(np.uint32)
 
-    def candidates(self, weighting: Weighting, documents: Ragged) -> Iterator[CandidateBatch]:
+    def candidates(
+        self, weighting: Weighting, documents: Ragged, embedded: EmbeddedPassages | None
+    ) -> Iterator[CandidateBatch]:
         """The candidate terms of `documents`, which are in the training pairs' numbering."""
-        counter = VoteCounter(weighting.votes, weighting.neighbours, weighting.neighbour_share)
+        finder = CandidateFinder(weighting)
         starts = np.searchsorted(documents.offsets[:-1], np.arange(0, len(documents.values) + 1, _TOKENS_AT_ONCE))
         for start, stop in zip(starts, [*starts[1:], documents.rows], strict=True):
             offsets = documents.offsets[start : stop + 1]
             batch = Ragged(self.to_table[documents.values[offsets[0] : offsets[-1]]], offsets - offsets[0])
-            candidates = counter.candidates(batch, self.vocabulary_size, weighting.new_terms)
-            yield CandidateBatch(int(start), batch, candidates, self.to_training[candidates.terms[: candidates.size]])
+            own = embedded and embedded.take(slice(start, stop))
+            candidates = finder.find(batch, self.vocabulary_size, weighting.new_terms, own)
+            training_terms = self.to_training[candidates.terms[: candidates.size]]
+            yield CandidateBatch(int(start), batch, candidates, own, training_terms)
 
-    def expand(self, weighting: Weighting, documents: Ragged) -> sparse.csr_array:
+    def expand(
+        self, weighting: Weighting, documents: Ragged, embedded: EmbeddedPassages | None = None
+    ) -> sparse.csr_array:
         """A row of weights for each document, with a column for each of the training pairs' terms."""
         terms, weights, lengths = [], [], []
-        for batch in self.candidates(weighting, documents):
-            kept = weighting.weigh(batch.documents, batch.candidates)
+        for batch in self.candidates(weighting, documents, embedded):
+            kept = weighting.weigh(batch.documents, batch.candidates, batch.embedded)
             terms.append(batch.training_terms[kept.indices].astype(np.int32))
             weights.append(kept.weights)
             lengths.append(np.diff(kept.offsets))

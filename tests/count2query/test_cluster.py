@@ -199,3 +199,15 @@ def test_a_worker_that_turns_out_unfit_later_costs_no_finished_part(client, tabl
     assert list(Path(".index.count2query/parts").glob("*/result.json"))
     turns_unfit = False
     assert count2query.build_index(collection(), table, "index", scheduler=client).documents == 9000
+
+
+def test_an_encoder_runs_on_the_workers_and_gives_one_machines_table_and_hits(client, small_parts):
+    def encoder(texts):  # a local function, as in a notebook
+        return [[text.count(f"w{digit}") + 1 for digit in range(10)] for text in texts]
+
+    collection, pairs = write_tsv(Path("c.tsv"), random_passages(1, 600)), random_pairs(1, 60)
+    for name, options in ("here", {}), ("there", {"scheduler": client}):
+        count2query.train(f"{name}-table", collection=collection, pairs=pairs, encoder=encoder, **options)
+        count2query.build_index(collection, f"{name}-table", name, encoder=encoder, **options)
+    assert snapshot(Path("here-table")) == snapshot(Path("there-table"))
+    assert hits("here") == hits("there")

@@ -24,21 +24,8 @@ TOPICS = labels.read_topics(DEMO / "queries.test.tsv")
 
 
 @pytest.fixture(scope="module")
-def tiny(tmp_path_factory):
-    import torch
-    from transformers import BertConfig, BertForSequenceClassification, BertTokenizer
-
-    folder = tmp_path_factory.mktemp("models") / "tiny"
-    words = sorted({*re.findall(r"\w+", " ".join([*TEXTS.values(), *TOPICS.values()]).lower()), *map(str, range(200))})
-    vocabulary = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "[", "]", "sep", *words]
-    BertTokenizer(vocab={word: number for number, word in enumerate(vocabulary)}, model_max_length=512).save_pretrained(
-        folder
-    )
-    torch.manual_seed(0)
-    sizes = {"hidden_size": 32, "intermediate_size": 64, "num_hidden_layers": 2, "num_attention_heads": 2}
-    config = BertConfig(vocab_size=len(vocabulary), num_labels=1, initializer_range=0.2, **sizes)
-    BertForSequenceClassification(config).save_pretrained(folder)
-    return folder
+def tiny(tiny_bert):
+    return tiny_bert
 
 
 @pytest.fixture
@@ -140,7 +127,7 @@ def test_torch_runs_a_model_whose_export_gives_other_scores(tiny, monkeypatch, c
     pairs = list(TOPICS.values()), list(TEXTS.values())[: len(TOPICS)]
     expected = count2query.Reranker(tiny, layout="plain").score(*pairs)
     assert "torch runs it" not in caplog.text
-    monkeypatch.setattr("count2query.reranking.onnx_model.OnnxModel.logit", lambda *call: 99.0)
+    monkeypatch.setattr("expander.neural.onnx_model.OnnxModel.run", lambda *call: 99.0)
     assert count2query.Reranker(tiny, layout="plain").score(*pairs) == pytest.approx(expected, abs=1e-4)
     assert "torch runs it" in caplog.text
 

@@ -137,7 +137,8 @@ command.compile_kernels(portable=True)
 found = len(compiling._kernels)
 for package in map(importlib.import_module, ["expander", "lucene_fields", "count2query"]):
     for module in pkgutil.walk_packages(package.__path__, package.__name__ + "."):
-        if module.name.split(".")[1] not in ("__main__", "reranking", "adapters"):
+        needs_torch = module.name in ("expander.neural.onnx_model", "expander.neural.sentence_model")
+        if module.name.split(".")[1] not in ("__main__", "reranking", "adapters") and not needs_torch:
             importlib.import_module(module.name)
 print(found, len(compiling._kernels))
 """

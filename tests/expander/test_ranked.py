@@ -246,7 +246,7 @@ def test_the_array_score_is_lucenes(ranked):
 
 def test_the_kernel_and_the_fitted_network_agree():
     rng = np.random.default_rng(1)
-    network = Network.checked([rng.normal(size=array.shape) for array in Network.random(rng)])
+    network = Network.checked([rng.normal(size=array.shape) for array in Network.random(features.FEATURES, rng)])
     blocks = rng.normal(size=(3, features.FEATURES, features.LANES)).astype(np.float32)
     assert network.predict(blocks) == pytest.approx(
         network.forward(features.as_rows(blocks, 3 * features.LANES))[0], abs=1e-4

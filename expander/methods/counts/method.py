@@ -11,6 +11,7 @@ import numpy as np
 
 from expander.bm25 import FULL_BYTE
 from expander.expansion.candidates import CandidateTerms
+from expander.expansion.embeddings import EmbeddedPassages
 from expander.expansion.votes import NO_VOTES, Votes
 from expander.expansion.weighting import KeptTerms
 from expander.kernels.arrays import Ragged
@@ -44,7 +45,7 @@ class CountsMethod(Method):
     def write(self, folder: Path) -> None:
         votes_files.write(self.votes, folder / ROWS)
 
-    def weigh(self, documents: Ragged, candidates: CandidateTerms) -> KeptTerms:
+    def weigh(self, documents: Ragged, candidates: CandidateTerms, embedded: EmbeddedPassages | None) -> KeptTerms:
         kept = KeptTerms.room_for(candidates)
         _keep_new_terms(candidates, kept)
         return kept.trimmed()

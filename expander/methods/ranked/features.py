@@ -8,6 +8,7 @@ import numpy as np
 from expander.expansion.candidates import CandidateTerms
 from expander.kernels.arrays import Array, Int64s, Ragged, Scalar, UInt32s, aligned, plain, row_of
 from expander.kernels.compiling import inlined, kernel
+from expander.methods.ranked.encoder_features import ENCODER_FEATURE_NAMES
 from expander.methods.ranked.lexicon import Lexicon
 from expander.methods.ranked.statistics import PASSAGE_EDGE, UNKNOWN_TERM, Statistics, statistics_of
 from expander.methods.ranked.vectors import Nearness, nearness
@@ -54,6 +55,8 @@ FEATURE_NAMES = (
     "explained_share",  # of the document's row, by its vector
 )
 FEATURES = len(FEATURE_NAMES)
+ALL_FEATURE_NAMES = *FEATURE_NAMES, *ENCODER_FEATURE_NAMES
+ALL_FEATURES = len(ALL_FEATURE_NAMES)
 
 # A block holds the features of LANES candidates, one feature after another, so that the network can work on a
 # whole vector of candidates with each instruction.
@@ -64,21 +67,27 @@ _BLOCK = np.dtype([(name, np.float32, LANES) for name in FEATURE_NAMES])
 class Features:
     """Those of a batch's candidates."""
 
-    def __init__(self, documents: Ragged, candidates: CandidateTerms, lexicon: Lexicon) -> None:
+    def __init__(
+        self, documents: Ragged, candidates: CandidateTerms, lexicon: Lexicon, from_encoder: Array | None
+    ) -> None:
+        self._from_encoder = from_encoder
         near = nearness(candidates, lexicon.statistics, lexicon.vectors)
         self._inputs = plain(documents), plain(candidates), lexicon.statistics, lexicon.mean_length, plain(near)
 
     def of(self, wanted: Array) -> Array:
-        """For the candidates at the ascending indices `wanted`, with the shape (blocks, FEATURES, LANES)."""
+        """For the candidates at the ascending indices `wanted`, with the shape (blocks, features, LANES)."""
         blocks = aligned((math.ceil(len(wanted) / LANES), FEATURES, LANES), np.float32)
         blocks[-1:] = 0  # its last lanes are unused, and must not hold values that are slow to multiply
         _compute(*self._inputs, wanted, np.frombuffer(blocks, _BLOCK))
-        return blocks
+        if self._from_encoder is None:
+            return blocks
+        more = np.pad(self._from_encoder[:, wanted], [(0, 0), (0, -len(wanted) % LANES)])
+        return np.concatenate([blocks, more.reshape(len(more), len(blocks), LANES).transpose(1, 0, 2)], axis=1)
 
 
 def as_rows(blocks: Array, size: int) -> Array:
     """The same features with a row for each of the first `size` candidates."""
-    return blocks.transpose(0, 2, 1).reshape(-1, FEATURES)[:size]
+    return blocks.transpose(0, 2, 1).reshape(-1, blocks.shape[1])[:size]
 
 
 @kernel

@@ -83,8 +83,9 @@ def make(
 
     body_score = np.zeros(len(lists.query), np.float32)
     kept_matches, uses = [], []
-    for batch in mapping.candidates(method, pool.documents.take(documents)):
-        features = Features(batch.documents, batch.candidates, method.lexicon)
+    embedded = held_out.embedded and held_out.embedded.take(documents)
+    for batch in mapping.candidates(method, pool.documents.take(documents), embedded):
+        features = method.features(batch.documents, batch.candidates, batch.embedded)
         first, end = batch.first_row, batch.first_row + batch.documents.rows
         entries = by_document.values[by_document.offsets[first] : by_document.offsets[end]]
         batch_row = document_row[entries] - first
@@ -100,7 +101,7 @@ def make(
 
         # The budget comes last: the body scores without it, and the chance of use is what it goes by.
         if not is_first_round:
-            in_budget = method.weigh(batch.documents, batch.candidates).indices
+            in_budget = method.weigh(batch.documents, batch.candidates, batch.embedded).indices
             is_kept = np.isin(matches.term_index, in_budget, kind="table")
             matches = _Matches(*(column[is_kept] for column in matches))
         kept_matches.append((matches.entry, matches.idf, _feature_rows(features, matches.term_index)))

@@ -26,7 +26,7 @@ class NetworkFitter:
         self._rng = rng
         self._mean = sample_features.mean(axis=0, dtype=np.float64).astype(np.float32)
         self._deviation = np.maximum(sample_features.std(axis=0, dtype=np.float64), 0.1).astype(np.float32)
-        self._network, self._log_sharpness = Network.random(rng), np.zeros(1, np.float32)
+        self._network, self._log_sharpness = Network.random(len(self._mean), rng), np.zeros(1, np.float32)
         self.parameters = [*self._network, self._log_sharpness]
         self._averages = [np.zeros((2, *array.shape), np.float32) for array in self.parameters]
         self._steps = 0

@@ -45,7 +45,8 @@ class RankedTrainer(Trainer):
 
     def __init__(self, pairs: TrainingPairs, options: TrainingOptions, hooks: TrainingHooks) -> None:
         super().__init__(pairs, options, hooks)
-        self.sample = unlabelled.describe(pairs.passages.take(pairs.sample), pairs.terms, options, hooks.map_here)
+        sample = pairs.passages.take(pairs.sample)
+        self.sample = unlabelled.describe(sample, pairs.terms, options, hooks.map_here, pairs.embeddings)
         self._statistics = StatisticsCounter(pairs, self.sample.statistics, self.sample.passages)
         # The network learns how far to trust thin evidence, so the count rises only to keep a large table small.
         self._min_count = options.min_count or min(2 + pairs.size // 150_000, counting.MIN_COUNT)
@@ -77,7 +78,7 @@ class RankedTrainer(Trainer):
     def _count(self, pairs: TrainingPairs) -> tuple[RankedMethod, TermMapping]:
         """With the built-in network."""
         rows = counting.best_rows(counting.count(pairs, self.hooks.map_anywhere), self._min_count)
-        votes, mapping = counting.votes_from(pairs, rows, [self.sample.known, self._statistics.known_terms])
+        votes, mapping = counting.votes_from(pairs, rows, [*self.sample.wanted_terms, self._statistics.known_terms])
         statistics = self._statistics.count(pairs, mapping.training_numbers)
         method = self.sample.method(votes, mapping, statistics, _VOTED_TERMS)
         # Well past the training data's own, since the two networks' weights do not mix well in one ranking.

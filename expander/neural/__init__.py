@@ -1,0 +1,1 @@
+"""Neural models, which are all optional. Nothing here loads torch until a model is used."""
