@@ -29,8 +29,8 @@ class KeptEncoder(TextEncoder):
     def words(self, words: Sequence[str]) -> Array:
         return _kept(self.folder / "queries", words, super().words)
 
-    def passages(self, texts: Sequence[str]) -> Array:
-        return _kept(self.folder / "passages", texts, super().passages)
+    def _embed_passages(self, texts: Sequence[str]) -> Array:
+        return _kept(self.folder / "passages", texts, super()._embed_passages)
 
 
 def key_of(text: str) -> int:

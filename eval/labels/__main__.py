@@ -6,7 +6,7 @@ from pathlib import Path
 
 from count2query.cli.main import guarded
 from eval.data import Data
-from eval.labels import curve, exact_matches, tables
+from eval.labels import curve, designs, exact_matches, tables
 from eval.quality.lab import Lab
 from expander.errors import InputError
 
@@ -14,14 +14,16 @@ REPORTS: dict[str, Callable[..., None]] = {
     "without": tables.without_labels,
     "with": tables.with_labels,
     "encoder": tables.with_encoder,
+    "both": tables.with_both,
     "curve": curve.report,
+    "designs": designs.report,
     "exact": exact_matches.report,
 }
 
 
 def run(report: str, datas: list[Data], work: Path, model: str | None) -> None:
-    if model and report != "encoder":
-        raise InputError("--model is for the report `encoder`")
+    if model and report not in ("encoder", "both"):
+        raise InputError("--model is for the reports `encoder` and `both`")
     REPORTS[report](Lab(work), datas, *filter(None, [model]))
 
 

@@ -48,6 +48,23 @@ def with_encoder(lab: Lab, datas: list[Data], model: str = MINILM) -> None:
         _row(data.name, data.measure, *means[:3], *_test(scores[1], scores[2]), *means[3:])
 
 
+def with_both(lab: Lab, datas: list[Data], model: str = MINILM) -> None:
+    """Labels and an encoder, apart and together, on each split."""
+    _header("data", "measure", "neither", "labels", "encoder", "both", "the model alone")
+    systems = (
+        NO_LABELS,
+        TRAINED,
+        replace(NO_LABELS, encoder=model),
+        replace(TRAINED, encoder=model),
+        System(dense=model),
+    )
+    for data in datas:
+        for split in data.splits:
+            measure = data.measure if split == data.main_split else "nDCG@10"
+            outcomes = (lab.run(system, data, split, [measure], data) for system in systems)
+            _row(f"{data.name}, {split}", measure, *(_mean(outcome.scores[measure]) for outcome in outcomes))
+
+
 def _header(*names: str) -> None:
     _row(*names)
     _row(*["---"] * len(names))

@@ -11,9 +11,12 @@ from count2query.execution.workers import Workers
 from eval.data import Data
 from eval.kept_encoder import KeptEncoder
 from eval.network import fitting, long_queries
-from eval.network.tasks import SHAPES, Task, large_tasks, tasks_of
+from eval.network.tasks import SHAPES, Task, large_tasks, tasks_of, with_real_queries
 from expander.methods.ranked import built_in
 from expander.methods.ranked.features import ALL_FEATURE_NAMES
+
+# Most sets' queries were written with the passage in view, and would teach that an encoder adds little.
+_REPEATS_OF_REAL_QUERIES = 2
 
 
 def run(
@@ -38,6 +41,7 @@ def run(
             _report_left_out(tasks, [data.name for data in datas], without, seed)
         else:
             tasks += large_tasks(datas, seed, kept)
+            tasks += with_real_queries(tasks) * _REPEATS_OF_REAL_QUERIES if encoder else []
             built_in.write(
                 fitting.fit(tasks, without, seed), output or (built_in.ENCODER_FILE if encoder else built_in.FILE)
             )

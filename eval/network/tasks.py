@@ -55,6 +55,12 @@ def large_tasks(datas: list[Data], seed: int, encoder: TextEncoder | None = None
     return tasks
 
 
+def with_real_queries(tasks: list[Task]) -> list[Task]:
+    """Those whose queries people typed before they had seen an answer, and that are as they typed them."""
+    sets, shapes = ("nq-qed", "boolq", "stackexchange"), ("whole", "small", "large")
+    return [task for task in tasks if task.data in sets and task.shape in shapes]
+
+
 def _task(
     data: Data, shape: str, pairs: TrainingPairs, embedder: TaskEmbedder | None, seed: int, rng: np.random.Generator
 ) -> Task:

@@ -8,6 +8,7 @@ from statistics import median
 
 import numpy as np
 from sentence_transformers import SentenceTransformer
+from threadpoolctl import threadpool_limits
 
 from count2query import Searcher
 from count2query.execution.workers import thread_count
@@ -36,6 +37,8 @@ def report(data: Data, model_name: str, work: Path) -> None:
     passages, model, start = data.passages(), SentenceTransformer(model_name), time.perf_counter()
     vectors = model.encode(list(passages.values()), normalize_embeddings=True)
     seconds, ids, bm25 = time.perf_counter() - start, list(passages), Searcher(work / "no encoder", lambda_=0)
+
+    threadpool_limits(1, user_api="blas")  # or NumPy's idle threads would hold torch's back
 
     def nearest(query: str, hits: int = _HITS) -> dict[str, float]:
         scores = vectors @ model.encode(query)

@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache, lru_cache
 from itertools import batched
 from os import PathLike, getpid
@@ -44,6 +44,7 @@ class TextEncoder:
     source: str | Callable[[list[str]], Any]
     revision: str | None = None
     threads: int = 1
+    _remembered: dict[str, Array] = field(default_factory=dict, repr=False, compare=False)
 
     @classmethod
     def of(cls, given: EncoderSource, threads: int = 1) -> TextEncoder:
@@ -86,6 +87,18 @@ class TextEncoder:
         return self._unit_vectors(words, _TEXTS_PER_CALL, self.source)
 
     def passages(self, texts: Sequence[str]) -> Array:
+        new = [text for text in texts if text not in self._remembered]
+        vectors = iter(self._embed_passages(new) if new else ())
+        return np.array([self._remembered[text] if text in self._remembered else next(vectors) for text in texts])
+
+    def remember(self, texts: Sequence[str]) -> Array:
+        """`passages`, for a few that will be asked for again."""
+        vectors = self.passages(texts)
+        self._remembered.clear()
+        self._remembered.update(zip(texts, vectors, strict=True))
+        return vectors
+
+    def _embed_passages(self, texts: Sequence[str]) -> Array:
         texts = [encodable(text[:_MAX_CHARACTERS]).strip() or "." for text in texts]  # a model may refuse an empty one
         if isinstance(self.source, str):
             return self._unit_vectors(texts, _PASSAGES_AT_ONCE, lambda batch: self._model.passages(batch, self._map))

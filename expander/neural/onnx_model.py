@@ -1,9 +1,11 @@
 """A torch model in ONNX Runtime, which on most CPUs is faster, and in 8 bits faster still."""
 
+import io
 import logging
 import tempfile
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +13,7 @@ import numpy as np
 import onnxruntime
 import torch
 from numpy.typing import NDArray
+from onnx import TensorProto
 
 type Inputs = Mapping[str, NDArray[Any]]
 type Forward = Callable[[dict[str, torch.Tensor]], torch.Tensor]
@@ -38,6 +41,7 @@ class OnnxModel:
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder, "model.onnx")
             _export(module, short, path)
+            path = _fused(path) if in_8_bits else path
             self._session = _session(path)
             with torch.inference_mode():
                 expected = module(*map(torch.from_numpy, long.values())).numpy()
@@ -60,23 +64,40 @@ def _export(module: _ByPosition, example: Inputs, path: Path) -> None:
         torch.onnx.export(module, tensors, path, input_names=list(example), dynamic_axes=axes, dynamo=False)
 
 
+def _fused(path: Path) -> Path:
+    """ONNX Runtime joins steps by itself, but misses some once they are quantised."""
+    from onnxruntime.transformers.optimizer import optimize_model
+
+    target = path.with_name("fused.onnx")
+    with _quiet():
+        optimize_model(str(path), opt_level=0).save_model_to_file(str(target), use_external_data_format=True)
+    return target
+
+
 def _quantised(path: Path) -> Path:
     from onnxruntime.quantization import quantize_dynamic
 
-    def quiet(record: logging.LogRecord) -> bool:
-        return False
-
-    target, root = path.with_name("quantised.onnx"), logging.getLogger()
-    handlers = list(root.handlers)
-    root.addFilter(quiet)  # it logs advice to the root logger, and sets that up on the way
-    try:
-        # With the full range of weights, sums overflow on processors that lack VNNI.
-        options: dict[str, Any] = {"per_channel": True, "reduce_range": True, "use_external_data_format": True}
+    target = path.with_name("quantised.onnx")
+    # With the full range of weights, sums overflow on processors that lack VNNI.
+    options: dict[str, Any] = {"per_channel": True, "reduce_range": True, "use_external_data_format": True}
+    options["extra_options"] = {"DefaultTensorType": TensorProto.FLOAT}  # which fused steps do not state
+    with _quiet():
         quantize_dynamic(path, target, op_types_to_quantize=["MatMul"], **options)
-    finally:
-        root.removeFilter(quiet)
-        root.handlers = handlers
     return target
+
+
+@contextmanager
+def _quiet() -> Iterator[None]:
+    """These tools print and log advice, and set up the root logger on the way."""
+    root = logging.getLogger()
+    handlers, disabled = list(root.handlers), root.manager.disable
+    logging.disable(logging.WARNING)
+    try:
+        with redirect_stdout(io.StringIO()):
+            yield
+    finally:
+        logging.disable(disabled)
+        root.handlers = handlers
 
 
 def _session(path: Path) -> Any:

@@ -235,3 +235,9 @@ def test_the_table_records_its_model_and_an_append_uses_it(tiny_encoder, demo, c
     append = "index --collection new.tsv --index index --append --replace --encoder"
     assert "is not the encoder that made the table" in refused(f"{append} tuned")
     cli(f"{append} {tiny_encoder}")
+
+
+def test_the_passages_that_learning_read_are_not_embedded_again():
+    seen = []
+    build_index(PASSAGES[:100], index="index", encoder=lambda texts: seen.extend(texts) or knows_both_dialects(texts))
+    assert [seen.count(text) for _, text in PASSAGES[:100]] == [1] * 100

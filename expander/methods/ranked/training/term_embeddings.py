@@ -29,7 +29,7 @@ def learn(
     numbers = [number for number in commonest if not is_exact(terms[number])][:_MAX_TERMS] or commonest[:1]
     spelled = spellings(analyzer, texts)
     words = encoder.words([spelled.get(terms[number], terms[number]) for number in numbers])
-    measured = encoder.passages(texts[:: -(-len(texts) // _PASSAGES_TO_MEASURE)])
+    measured = encoder.remember(texts[:: -(-len(texts) // _PASSAGES_TO_MEASURE)])
 
     word_mean, weight = words.mean(axis=0), len(measured) + _PRIOR_PASSAGES
     passage_mean = (measured.sum(axis=0) + _PRIOR_PASSAGES * word_mean) / weight
